@@ -1,0 +1,2 @@
+from .errors import ParityError as ParityError
+from .errors import ParityWarning as ParityWarning

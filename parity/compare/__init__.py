@@ -1,0 +1,1 @@
+"""The diff layer: alignment, rules and tolerances."""

@@ -1,0 +1,43 @@
+"""The errors and the warning that the package raises."""
+
+from typing import Literal
+
+Cause = Literal[
+    "constant",
+    "missing_values",
+    "no_convergence",
+    "not_monotone",
+    "out_of_range",
+    "singular",
+    "too_few_rows",
+    "too_few_variables",
+    "too_many_categories",
+    "too_many_factors",
+]
+
+
+class ParityError(Exception):
+    """The base of every error. Its message says what was found, where, and what to do."""
+
+
+class InputError(ParityError, ValueError):
+    """A file, setting or argument cannot be used as given."""
+
+
+class Refusal(InputError):
+    """The data cannot support the method. `cause` is matched with R's reason for refusing."""
+
+    def __init__(self, message: str, cause: Cause) -> None:
+        super().__init__(message, cause)
+        self.cause: Cause = cause
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+class RUnavailable(ParityError):
+    """R could not be installed or started, or it crashed, quit or ran out of time."""
+
+
+class ParityWarning(UserWarning):
+    """A result was computed, but needs a second look."""

@@ -1,0 +1,1 @@
+"""One declaration for each R function that is mirrored."""

@@ -1,0 +1,1 @@
+"""R installations, the worker process and its client."""

@@ -1,0 +1,1 @@
+"""Views, figures, HTML and PDF, from the evidence alone."""

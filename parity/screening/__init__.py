@@ -1,0 +1,1 @@
+"""The eight stages of the screening method, and their settings."""

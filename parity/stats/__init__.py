@@ -1,0 +1,1 @@
+"""Numerics: one method a module, pure functions, no I/O."""

@@ -1,0 +1,1 @@
+"""Reading files, the kinds of columns, and writing tables."""

@@ -1,0 +1,1 @@
+"""Running both engines and judging the result."""
