@@ -38,8 +38,8 @@ def numeric_frame(data: Data) -> pd.DataFrame:
     if frame.empty:
         raise InputError("The data are empty. Give a table with rows and columns.")
     if frame.columns.has_duplicates:
-        name = frame.columns[frame.columns.duplicated()][0]
-        raise InputError(f"Two columns are named {name!r}. Rename one of them.")
+        repeated = frame.columns[frame.columns.duplicated()][0]
+        raise InputError(f"Two columns are named {repeated!r}. Rename one of them.")
     for name, dtype in frame.dtypes.items():
         if dtype.kind not in "biuf":
             raise InputError(f"Column {name!r} is not numeric. Drop it or screen the data first.")
