@@ -1,0 +1,179 @@
+"""All of parity.toml: reading it, checking it, and writing it back with its comments."""
+
+import json
+import textwrap
+import tomllib
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from difflib import get_close_matches
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal, Self, get_args, get_origin
+
+from pydantic import ValidationError, model_validator
+
+from parity.errors import InputError
+from parity.evidence.presentation import Presentation
+from parity.evidence.values import Record
+from parity.screening import sections
+from parity.tables.options import ReadOptions
+
+_PATH_KEYS = ("logo", "templates")
+
+
+class Settings(Record):
+    input: ReadOptions = ReadOptions()
+    columns: sections.Columns = sections.Columns()
+    filters: sections.Filters = sections.Filters()
+    association: sections.Association = sections.Association()
+    clusters: sections.Clusters = sections.Clusters()
+    models: sections.Models = sections.Models()
+    counts: sections.Counts = sections.Counts()
+    pca: sections.Pca = sections.Pca()
+    fa: sections.FactorAnalysis = sections.FactorAnalysis()
+    cases: sections.Cases = sections.Cases()
+    report: Presentation = Presentation.model_validate({})
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.models.q_type and self.wants_cases:
+            raise ValueError("q_type gives the cases no scores. Remove ranking and case_groups.")
+        if self.input.matrix and (self.models.q_type or self.wants_cases):
+            raise ValueError(
+                "A correlation matrix has no cases. Remove q_type, ranking and case_groups."
+            )
+        return self
+
+    @property
+    def wants_cases(self) -> bool:
+        return self.cases.ranking or self.cases.case_groups > 0
+
+    def changed(self, **choices: object) -> "Settings":
+        """A copy with some keys changed, whichever sections they are in."""
+        values = self.model_dump()
+        for key, value in choices.items():
+            if key not in _SECTION_OF:
+                raise InputError(f"There is no setting {key!r}.{suggestion(key, _SECTION_OF)}")
+            values[_SECTION_OF[key]][key] = value
+        return _validated(values, "")
+
+    def flat(self) -> dict[str, Any]:
+        """Every key with its value, as `changed` and the R project take them."""
+        return {key: value for part in self.model_dump().values() for key, value in part.items()}
+
+    def check_names(self, names: Collection[str]) -> None:
+        """Refuse a setting that names a column which the table lacks."""
+        named = {**dict(self.columns), "case_label": filter(None, [self.cases.case_label])}
+        for key, given in named.items():
+            for name in given:
+                if name not in names:
+                    raise InputError(
+                        f"[{_SECTION_OF[key]}] {key} names {name!r}, but the table has no such "
+                        f"column.{suggestion(name, names)}"
+                    )
+
+
+_SECTION_OF = {key: section for section, part in Settings() for key in type(part).model_fields}
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    folded = {name.casefold(): name for name in known}
+    nearest = get_close_matches(word.casefold(), folded, n=1, cutoff=0.5)
+    return f" Did you mean {folded[nearest[0]]!r}?" if nearest else ""
+
+
+def load_settings(path: str | PathLike[str]) -> Settings:
+    """Read a parity.toml. Paths in it are relative to its own folder."""
+    file = Path(path)
+    try:
+        values = tomllib.loads(file.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"Cannot read the settings in {file}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{file} is not UTF-8 text. Save it again as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(
+            f"{file} is not valid TOML: {error}. Put text and column names in quotes, and a "
+            "Windows path in single quotes."
+        ) from None
+    settings = _validated(values, f"{file}: ")
+    paths = {key: getattr(settings.report, key) for key in _PATH_KEYS}
+    folder = file.absolute().parent
+    return settings.changed(
+        **{key: str(folder / Path(path).expanduser()) for key, path in paths.items() if path}
+    )
+
+
+def _validated(values: Mapping[str, Any], where: str) -> Settings:
+    try:
+        return Settings.model_validate(values)
+    except ValidationError as error:
+        raise InputError(where + _explain(error)) from None
+
+
+def _explain(error: ValidationError) -> str:
+    first, *others = error.errors()
+    place = [str(part) for part in first["loc"]]
+    if first["type"] == "extra_forbidden":
+        return _unknown(place)
+    if len(place) < 2:
+        said = first["msg"].removeprefix("Value error, ")
+        if first["type"] == "model_type":
+            said = "must be a section, with its keys on the lines below it."
+        return f"[{place[0]}] {said}" if place else said
+    # A key that takes a number or a word fails once for each.
+    alike = [other for other in others if other["loc"][:2] == first["loc"][:2]]
+    failures = [first, *(other for other in alike if other["input"] == first["input"])]
+    wanted = " or ".join(
+        dict.fromkeys(fault["msg"].removeprefix("Input should be ") for fault in failures)
+    )
+    if first["msg"].startswith("Input should be "):
+        wanted = f"It should be {wanted}"
+    wanted = wanted.removeprefix("Value error, ").removesuffix(".")
+    return f"[{place[0]}] {place[1]} cannot be {first['input']!r}. {wanted}."
+
+
+def _unknown(place: list[str]) -> str:
+    *section, key = place
+    if key in _SECTION_OF:
+        return f"The key {key!r} belongs in the section [{_SECTION_OF[key]}]. Move it there."
+    if not section:
+        known = [*Settings.model_fields, *_SECTION_OF]
+        return f"There is no section or key {key!r}.{suggestion(key, known)}"
+    keys = [name for name, home in _SECTION_OF.items() if home == section[0]]
+    hint = suggestion(key, keys) or f" Its keys are {', '.join(keys)}."
+    return f"[{section[0]}] has no key {key!r}.{hint}"
+
+
+def settings_toml(settings: Settings) -> str:
+    """Every setting under its comment, as text that `load_settings` reads back unchanged."""
+    lines = ["# The settings of a screening. Edit them, and pass this file back with --config."]
+    for section, part in settings:
+        lines += ["", f"[{section}]", *_section_lines(section, part)]
+    return "\n".join(lines) + "\n"
+
+
+def _section_lines(section: str, part: Record) -> Iterator[str]:
+    # A sub-table takes every key below it, so sub-tables come last.
+    for key, value in sorted(part, key=lambda item: isinstance(item[1], dict)):
+        field = type(part).model_fields[key]
+        comment = field.description or ""
+        choices = _choices(field.annotation)
+        if any(choice not in comment for choice in choices):
+            comment += f" Choices: {', '.join(map(_toml, choices))}."
+        comments = textwrap.wrap(comment, 100, initial_indent="# ", subsequent_indent="# ")
+        if isinstance(value, dict):
+            yield from ("", f"[{section}.{key}]", *comments)
+            yield from (f"{_toml(name)} = {_toml(item)}" for name, item in value.items())
+        else:
+            yield from (*comments, f"{key} = {_toml(value)}")
+
+
+def _choices(annotation: object) -> list[str]:
+    if get_origin(annotation) is Literal:
+        return list(get_args(annotation))
+    return [choice for inner in get_args(annotation) for choice in _choices(inner)]
+
+
+def _toml(value: object) -> str:
+    # JSON's scalars and arrays are TOML's too, except that TOML forbids a bare DEL.
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
