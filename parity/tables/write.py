@@ -1,0 +1,182 @@
+"""Writing tables as CSV files and Excel workbooks in which users' text stays text."""
+
+import math
+import os
+import re
+from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime
+from os import PathLike
+from pathlib import Path
+from typing import Self
+from unicodedata import east_asian_width
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import xlsxwriter
+
+from parity.messages import catalogue
+
+# Excel's own limits are 1,048,576 rows and 16,384 columns. Long before the first, a workbook
+# takes minutes to write and to open.
+MAX_SHEET_CELLS = 1_000_000
+MAX_SHEET_COLUMNS = 16_384
+_CELLS_PER_WRITE = 1_000_000
+
+# Japanese and Chinese editions of Excel also start a formula at the full-width signs.
+_FORMULA = r"^(?:[\t\r]|\s*[=+\-@＝＋－＠])"
+_HARMLESS = r"^[+-](?:(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)?$"
+# Semicolons and tabs too: where Excel splits at them, a formula could start in mid-cell.
+_NEEDS_QUOTES = r'[",;\t\r\n]'
+
+
+class CsvWriter:
+    """Appends frames with the same columns to one CSV file. See `write_csv` for the form."""
+
+    def __init__(self, path: str | PathLike[str]) -> None:
+        self._file = Path(path).open("wb")  # noqa: SIM115
+        self._header: list[str] | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._file.close()
+
+    def write(self, frame: pd.DataFrame) -> None:
+        header, columns = _header_and_columns(frame)
+        if self._header is None:
+            self._header = header
+            names = _guarded(pa.array(header, pa.string())).to_pylist()
+            # Without the byte-order mark, Excel reads UTF-8 in the local code page.
+            self._file.write((",".join(names) + "\n").encode("utf-8-sig"))
+        elif header != self._header:
+            raise ValueError("Every frame written to one CSV file must have the same columns.")
+        if not columns:
+            return
+        step = max(1, _CELLS_PER_WRITE // len(columns))
+        for start in range(0, len(frame), step):
+            self._write_rows([_csv_cells(column.iloc[start : start + step]) for column in columns])
+
+    def _write_rows(self, cells: list[pa.Array]) -> None:
+        # A lone empty cell would be a blank line, which readers skip.
+        gap = "NA" if len(cells) == 1 else ""
+        lines = pc.binary_join_element_wise(
+            *cells, ",", null_handling="replace", null_replacement=gap
+        )
+        text = pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "\n")
+        self._file.write(text[0].as_buffer())
+        self._file.write(b"\n")
+
+
+def write_csv(frame: pd.DataFrame, path: str | PathLike[str]) -> None:
+    """Write UTF-8 with numbers that read back exactly, and an apostrophe before any formula.
+
+    The index is the first column, unless it is unnamed integers.
+    """
+    with CsvWriter(path) as writer:
+        writer.write(frame)
+
+
+def write_workbook(
+    sheets: Mapping[str, pd.DataFrame], path: str | PathLike[str], language: str = "en"
+) -> None:
+    """Write one sheet per table. The sheet of a table that is too large points to its CSV file."""
+    with Path(path).open("wb") as file, xlsxwriter.Workbook(file, {"in_memory": True}) as book:
+        if epoch := os.environ.get("SOURCE_DATE_EPOCH"):
+            book.set_properties({"created": datetime.fromtimestamp(int(epoch), UTC)})
+        bold = book.add_format({"bold": True, "bottom": 1})
+        for title, frame in zip(_sheet_titles(sheets), sheets.values(), strict=True):
+            sheet = book.add_worksheet(title)
+            header, columns = _header_and_columns(frame)
+            if len(header) > MAX_SHEET_COLUMNS or len(frame) * len(header) > MAX_SHEET_CELLS:
+                size = {"rows": len(frame), "columns": len(header)}
+                sheet.write_string(0, 0, catalogue(language).say("tables.sheet_too_large", **size))
+                continue
+            sheet.freeze_panes(1, 1)
+            for position, (name, column) in enumerate(zip(header, columns, strict=True)):
+                values = _sheet_values(column)
+                sheet.set_column(position, position, _column_width([name, *values[:200]]))
+                _write_text(sheet, 0, position, name, bold)
+                for row, value in enumerate(values, start=1):
+                    if isinstance(value, str):
+                        _write_text(sheet, row, position, value)
+                    elif value is not None:
+                        sheet.write(row, position, value)
+
+
+def _header_and_columns(frame: pd.DataFrame) -> tuple[list[str], list[pd.Series]]:
+    named = list(frame.items())
+    index = frame.index
+    if len(index.names) > 1 or index.name is not None or (index.dtype.kind != "i" and len(index)):
+        levels = enumerate(index.names)
+        named[:0] = [(name or "", index.get_level_values(i).to_series()) for i, name in levels]
+    return [str(name) for name, _ in named], [column for _, column in named]
+
+
+def _csv_cells(column: pd.Series) -> pa.Array:
+    if column.dtype.kind == "b":
+        return pc.if_else(pa.array(column), "TRUE", "FALSE")
+    if column.dtype.kind in "iu":
+        return pa.array(column).cast(pa.string())
+    if column.dtype.kind == "f":
+        return pa.array(column.astype(float)).cast(pa.string())
+    text = pa.chunked_array(pa.array(column.astype("str")))
+    return _guarded(text.cast(pa.string()).combine_chunks())
+
+
+def _guarded(text: pa.Array) -> pa.Array:
+    formula = pc.and_not(
+        pc.match_substring_regex(text, _FORMULA), pc.match_substring_regex(text, _HARMLESS)
+    )
+    text = pc.if_else(formula, pc.binary_join_element_wise("'", text, ""), text)
+    quoted = pc.binary_join_element_wise('"', pc.replace_substring(text, '"', '""'), '"', "")
+    return pc.if_else(pc.match_substring_regex(text, _NEEDS_QUOTES), quoted, text)
+
+
+def _sheet_values(column: pd.Series) -> list[float | str | None]:
+    # Dates go as ISO text: Excel's own begin in 1900 and have no time zone.
+    cells = (column.astype("str") if column.dtype.kind in "mM" else column).tolist()
+    return [
+        None
+        if gap
+        else cell
+        if isinstance(cell, int | float) and math.isfinite(cell)
+        else str(cell)
+        for cell, gap in zip(cells, column.isna().tolist(), strict=True)
+    ]
+
+
+def _write_text(
+    sheet: xlsxwriter.worksheet.Worksheet, row: int, column: int, text: str, *style: object
+) -> None:
+    # XlsxWriter copies a string of this shape into the file as XML, unless it comes in pieces.
+    if text.startswith("<r>") and text.endswith("</r>"):
+        sheet.write_rich_string(row, column, text[0], text[1], text[2:], *style)
+    else:
+        sheet.write_string(row, column, text, *style)
+
+
+def _column_width(values: Iterable[object]) -> int:
+    widths = (
+        sum(2 if east_asian_width(character) in "WF" else 1 for character in value)
+        for value in values
+        if isinstance(value, str)
+    )
+    return min(60, max(10, *widths) + 2)
+
+
+def _sheet_titles(names: Iterable[str]) -> list[str]:
+    """Titles that Excel accepts: 31 characters at most, none of `[]:*?/\\`, unique in any case."""
+    titles: dict[str, str] = {}
+    for name in names:
+        title = stem = re.sub(r"[\[\]:*?/\\\x00-\x1f]", "_", name)[:31].strip("'") or "Sheet"
+        copy = 1
+        while title.lower() in titles:
+            copy += 1
+            title = f"{stem[:25]} ({copy})"
+        titles[title.lower()] = title
+    return list(titles.values())

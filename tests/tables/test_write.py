@@ -1,0 +1,98 @@
+import csv
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from parity.tables import write
+from parity.tables.write import CsvWriter, write_csv, write_workbook
+
+FORMULAS = ["=1+1", "+A1", "-2+3", "@SUM(A1)", "\t=1", " =1", "＝1+1", '=HYPERLINK("x","y")']
+
+
+def rows_of(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.reader(file))
+
+
+@given(st.lists(st.floats(allow_nan=False), min_size=1))
+def test_numbers_read_back_exactly(tmp_path_factory, values):
+    path = tmp_path_factory.getbasetemp() / "exact.csv"
+    write_csv(pd.DataFrame({"x": values}), path)
+    assert [float(cell) for (cell,) in rows_of(path)[1:]] == values
+
+
+def test_every_dtype_and_its_gaps(tmp_path):
+    frame = pd.DataFrame(
+        {
+            "收入": [-1.5, np.nan],
+            "n": [-1, 2],
+            "flag": [True, False],
+            "text": ['a,"b"\nc', None],
+            "level": pd.Categorical([None, "low"]),
+            "day": pd.to_datetime(["2024-01-31", None]),
+            "mixed": pd.Series([-0.1 - 0.2, "x"], dtype=object),
+        }
+    )
+    write_csv(frame, tmp_path / "t.csv")
+    assert (tmp_path / "t.csv").read_bytes().startswith("\ufeff收入,n,".encode())
+    assert rows_of(tmp_path / "t.csv")[1:] == [
+        ["-1.5", "-1", "TRUE", 'a,"b"\nc', "", "2024-01-31", "-0.30000000000000004"],
+        ["", "2", "FALSE", "", "low", "", "x"],
+    ]
+
+
+@pytest.mark.parametrize("formula", FORMULAS)
+def test_a_formula_is_text_in_cells_levels_headers_and_row_names(tmp_path, formula):
+    frame = pd.DataFrame({formula: [formula], "c": pd.Categorical([formula])}, index=[formula])
+    write_csv(frame, tmp_path / "t.csv")
+    safe = "'" + formula
+    assert rows_of(tmp_path / "t.csv") == [["", safe, "c"], [safe, safe, safe]]
+
+
+def test_row_numbers_are_left_out_unless_named(tmp_path):
+    frame = pd.DataFrame({"x": [1, 2]}, index=[4, 7])
+    write_csv(frame, tmp_path / "a.csv")
+    write_csv(frame.rename_axis("row"), tmp_path / "b.csv")
+    assert rows_of(tmp_path / "a.csv") == [["x"], ["1"], ["2"]]
+    assert rows_of(tmp_path / "b.csv") == [["row", "x"], ["4", "1"], ["7", "2"]]
+
+
+def test_batches_give_the_same_file(tmp_path):
+    frame = pd.DataFrame({"x": np.linspace(0, 1, 7), "t": list("abcdefg")})
+    write_csv(frame, tmp_path / "whole.csv")
+    with CsvWriter(tmp_path / "parts.csv") as writer:
+        for part in (frame[:3], frame[3:3], frame[3:]):
+            writer.write(part)
+        with pytest.raises(ValueError, match="same columns"):
+            writer.write(frame[["x"]])
+    assert (tmp_path / "parts.csv").read_bytes() == (tmp_path / "whole.csv").read_bytes()
+
+
+def test_a_workbook_holds_text_as_text_and_numbers_as_numbers(tmp_path):
+    texts = ["=1+1", "{=A1}", "007", "<r><t>x</t></r>"]
+    frame = pd.DataFrame({"=a": texts, "x": [0.25, np.nan, np.inf, -3]})
+    write_workbook({"a/b": frame, "A?B": frame}, tmp_path / "t.xlsx")
+    book = openpyxl.load_workbook(tmp_path / "t.xlsx")
+    assert book.sheetnames == ["a_b", "A_B (2)"]
+    assert [(c.value, c.data_type) for c in book.active["A"]] == [(t, "s") for t in ["=a", *texts]]
+    assert [cell.value for cell in book.active["B"]] == ["x", 0.25, None, "inf", -3]
+
+
+def test_a_table_too_large_for_a_sheet_is_never_cut_short(tmp_path):
+    frame = pd.DataFrame({"x": np.zeros(write.MAX_SHEET_CELLS + 1)})
+    write_workbook({"scores": frame}, tmp_path / "t.xlsx")
+    ((sentence,),) = openpyxl.load_workbook(tmp_path / "t.xlsx").active.values
+    assert "1,000,001 rows" in sentence
+
+
+def test_a_workbook_is_reproducible(tmp_path, monkeypatch):
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", "86400")
+    for name in "ab":
+        write_workbook({"t": pd.DataFrame({"x": [1.5]})}, tmp_path / f"{name}.xlsx")
+    assert (tmp_path / "a.xlsx").read_bytes() == (tmp_path / "b.xlsx").read_bytes()
+    properties = openpyxl.load_workbook(tmp_path / "a.xlsx").properties
+    assert str(properties.created) == str(properties.modified) == "1970-01-02 00:00:00"
