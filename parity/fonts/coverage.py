@@ -1,0 +1,96 @@
+"""Finding a font for every character of a text, and what to print where there is none."""
+
+import re
+import unicodedata
+import warnings
+from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
+
+from matplotlib import font_manager
+
+from parity.conda import InstallFailed
+from parity.errors import ParityWarning
+from parity.fonts import cjk
+from parity.fonts.faces import BOLD, REGULAR, SYMBOLS, TEXT, Face, Typeface
+from parity.progress import Progress
+
+_STAND_INS = re.compile(r"last ?resort|^\.|^cm|^STIXNonUni|unifont", re.IGNORECASE)
+
+
+def typefaces_for(text: str, progress: Progress | None = None) -> list[Typeface]:
+    """The typefaces to try in turn: ours, then installed ones, then the CJK font, fetched once."""
+    chosen = [TEXT, SYMBOLS]
+    lacking = unprintable(text, chosen)
+    for typeface in _candidates(lacking, progress) if lacking else ():
+        remaining = unprintable("".join(lacking), [typeface])
+        if remaining != lacking:
+            chosen.append(typeface)
+            lacking = remaining
+        if not lacking:
+            break
+    return chosen
+
+
+def unprintable(text: str, typefaces: Sequence[Typeface]) -> frozenset[str]:
+    return frozenset(
+        letter
+        for letter in set(text) - set("\t\n\r")
+        if not any(each.regular.has(letter) for each in typefaces)
+    )
+
+
+def spell_out(text: str, letters: frozenset[str]) -> str:
+    """Write each of `letters` as its code point, or leave it out if it is invisible anyway."""
+    return text.translate(
+        {ord(letter): "" if _invisible(letter) else f"‹U+{ord(letter):04X}›" for letter in letters}
+    )
+
+
+def cjk_font() -> Path | None:
+    """The file that would print Chinese and Japanese, or None if one has yet to be fetched."""
+    sample = "变量数据売上かな"
+    found = (each for each in _installed(cjk.region(sample)) if not unprintable(sample, [each]))
+    typeface = next(found, None)
+    return typeface.regular.path if typeface else cjk.fetched_file()
+
+
+def _invisible(letter: str) -> bool:
+    return unicodedata.category(letter) == "Cf" or "VARIATION" in unicodedata.name(letter, "")
+
+
+def _candidates(letters: frozenset[str], progress: Progress | None) -> Iterator[Typeface]:
+    needed = "".join(filter(cjk.is_cjk, letters))
+    region = cjk.region(needed)
+    installed = _installed(region)
+    if needed:
+        # One font for all the ideographs where possible: a word in two fonts looks wrong.
+        whole = next((each for each in installed if not unprintable(needed, [each])), None)
+        if whole:
+            yield whole
+        elif cjk.fetched_file() or unprintable(needed, installed):
+            try:
+                yield cjk.fetch(region, progress)
+            except InstallFailed as failure:
+                warnings.warn(str(failure), ParityWarning, stacklevel=2)
+    yield from installed
+
+
+@cache
+def _installed(region: str) -> list[Typeface]:
+    """The machine's upright typefaces, those designed for the region and sans-serif ones first."""
+    families: dict[str, list[tuple[int, Face]]] = {}
+    for entry in sorted(font_manager.fontManager.ttflist, key=lambda e: (e.fname, e.index)):
+        path = Path(entry.fname)
+        if entry.style == "normal" and not _STAND_INS.search(entry.name) and path.is_file():
+            weight = font_manager.weight_dict.get(str(entry.weight)) or int(entry.weight)
+            families.setdefault(entry.name, []).append(
+                (weight, Face(entry.name, path, entry.index))
+            )
+
+    def nearest(name: str, weight: int) -> Face:
+        return min(families[name], key=lambda face: abs(face[0] - weight - 1))[1]
+
+    names = sorted(families, key=lambda n: ("Sans" not in n, not n.endswith(region), len(n), n))
+    typefaces = (Typeface(nearest(name, REGULAR), nearest(name, BOLD)) for name in names)
+    return [each for each in typefaces if each.regular.has_outlines]

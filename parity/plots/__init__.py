@@ -1,0 +1,1 @@
+"""Figures of plain arrays and tables. Each function draws on a given or new axes and returns it."""

@@ -1,0 +1,149 @@
+"""Heat maps of correlations and of loadings, on one scale from −1 to 1."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.patches import Rectangle
+from numpy.typing import ArrayLike, NDArray
+
+from parity.plots import canvas
+from parity.plots.lettering import LEADING, SMALLEST, Lettering
+
+_MOST_PRINTED = 400
+_MOST_MARKED = 130 * 130
+_MOST_PIXELS = 600
+_SHORT_NAME = 75.0
+
+
+def correlation_height(variables: int) -> float:
+    return float(np.clip(90 + 22 * variables, 170, 420))
+
+
+def loadings_height(variables: int) -> float:
+    return canvas.height_for(variables, margins=30, row=15 if variables <= 20 else 11)
+
+
+def correlation_heatmap(
+    matrix: pd.DataFrame | ArrayLike,
+    *,
+    groups: ArrayLike | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw a square matrix in the order given, outlining each run of equal `groups`.
+
+    Columns take short names as they are. With long names the rows are numbered, and the columns
+    carry the numbers.
+    """
+    frame = pd.DataFrame(matrix)
+    ax = canvas.axes_or_new(ax, correlation_height(len(frame)))
+    lettering = Lettering.of(frame.index)
+    rows = columns = lettering.shortened(frame.index, 0.33 * canvas.figure_width(ax))
+    if max(map(lettering.width, rows)) > _SHORT_NAME:
+        columns = [str(number) for number in range(1, len(rows) + 1)]
+        rows = [f"{name} [{number}]" for number, name in enumerate(rows, 1)]
+    _draw(ax, frame, rows, columns, lettering, square=True)
+    if groups is not None:
+        _outline(ax, np.asarray(groups))
+    return ax
+
+
+def loadings_heatmap(loadings: pd.DataFrame | ArrayLike, *, ax: Axes | None = None) -> Axes:
+    """Draw variables × dimensions in the order given."""
+    frame = pd.DataFrame(loadings)
+    ax = canvas.axes_or_new(ax, loadings_height(len(frame)))
+    lettering = Lettering.of([*frame.index, *frame.columns])
+    rows = lettering.shortened(frame.index, 0.45 * canvas.figure_width(ax))
+    _draw(ax, frame, rows, lettering.shortened(frame.columns, _SHORT_NAME), lettering, square=False)
+    return ax
+
+
+def _draw(
+    ax: Axes,
+    frame: pd.DataFrame,
+    rows: list[str],
+    columns: list[str],
+    lettering: Lettering,
+    *,
+    square: bool,
+) -> None:
+    values = frame.to_numpy(dtype=float)
+    ax.imshow(
+        values,
+        cmap=canvas.DIVERGING,
+        vmin=-1,
+        vmax=1,
+        aspect="equal" if square else "auto",
+        interpolation="none" if max(values.shape) <= _MOST_PIXELS else "auto",
+    )
+    canvas.dress(ax, lettering)
+    ax.spines[:].set(visible=True, color=canvas.RULE, linewidth=0.6)
+    if not square:
+        ax.xaxis.tick_top()
+    _key(ax, lettering)
+
+    # The widest names settle the margins; only then is it known how many names have room.
+    widest = max(columns, key=lettering.width)
+    ax.set_yticks([len(rows) // 2], [max(rows, key=lettering.width)], **lettering.style())
+    ax.set_xticks([len(columns) // 2], [widest], rotation=90, **lettering.style())
+    width, height = canvas.settled_size(ax)
+    fitting = (width / len(columns) - 2.5) / max(lettering.width(widest, 1), 0.5)
+    upright = fitting >= SMALLEST
+    lettering.name_ticks(ax.yaxis, rows, height)
+    across = replace(lettering, size=min(lettering.size, fitting)) if upright else lettering
+    across.name_ticks(ax.xaxis, columns, width, rotation=0 if upright else 90)
+    _mark_cells(ax, values, width / len(columns), height / len(rows), lettering)
+
+
+def _mark_cells(
+    ax: Axes, values: NDArray[np.float64], width: float, height: float, lettering: Lettering
+) -> None:
+    """Print the values where they fit, and otherwise a minus sign on clearly negative cells."""
+    size = min(7.5, height / LEADING, (width - 2) / lettering.width("−0.00", 1))
+    if size >= SMALLEST and values.size <= _MOST_PRINTED:
+        for row, column in np.argwhere(np.isfinite(values)):
+            value = values[row, column]
+            ax.text(
+                column,
+                row,
+                f"{value:z.2f}".replace("-", "−"),
+                color="white" if value > 0.65 else canvas.INK if abs(value) >= 0.3 else canvas.GREY,
+                ha="center",
+                va="center_baseline",
+                in_layout=False,
+                **lettering.style(size),
+            )
+    elif values.size <= _MOST_MARKED:
+        row, column = np.nonzero(values <= -0.3)
+        half, gap = min(0.22, 2.5 / width), np.full(len(row), np.nan)
+        ax.plot(
+            np.column_stack([column - half, column + half, gap]).ravel(),
+            np.column_stack([row, row, gap]).ravel(),
+            color=canvas.INK,
+            linewidth=min(0.6, height / 8),
+            solid_capstyle="butt",
+            scalex=False,
+            scaley=False,
+        )
+
+
+def _key(ax: Axes, lettering: Lettering) -> None:
+    key = ax.inset_axes((1.025, 0, 0.025, 1))
+    scale = np.linspace(1, -1, 101)[:, None]
+    key.imshow(
+        scale, cmap=canvas.DIVERGING, aspect="auto", extent=(0, 1, -1, 1), interpolation="none"
+    )
+    canvas.dress(key, lettering)
+    key.spines[:].set_visible(False)
+    key.yaxis.tick_right()
+    key.set(xticks=[], yticks=[-1, -0.5, 0, 0.5, 1])
+
+
+def _outline(ax: Axes, groups: NDArray[np.generic]) -> None:
+    edges = np.r_[0, np.flatnonzero(groups[1:] != groups[:-1]) + 1, len(groups)]
+    if len(edges) == 2:
+        return
+    for start, size in zip(edges[:-1] - 0.5, np.diff(edges), strict=True):
+        box = Rectangle((start, start), size, size, fill=False, color=canvas.INK, linewidth=0.7)
+        ax.add_artist(box).set(clip_on=False, in_layout=False, zorder=3)

@@ -1,0 +1,126 @@
+"""Users' names as labels: in a font that has them, short enough to fit, and always plain text."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import filterfalse, pairwise
+from typing import Any, Self
+
+from matplotlib import font_manager
+from matplotlib.axis import Axis
+
+from parity.fonts.cjk import is_cjk
+from parity.fonts.coverage import spell_out, typefaces_for, unprintable
+from parity.fonts.faces import Face
+
+SIZE, SMALLEST = 8.0, 5.5
+LEADING = 1.15
+
+
+@dataclass(frozen=True)
+class Lettering:
+    """The fonts that a figure's words need, and the widths of words in them."""
+
+    faces: tuple[Face, ...]
+    lacking: frozenset[str]
+    size: float = SIZE
+
+    @classmethod
+    def of(cls, words: Iterable[object]) -> Self:
+        text = "".join(map(str, words))
+        typefaces = typefaces_for(text)
+        # If the CJK font could not be fetched, a browser can still show these in an SVG.
+        lacking = frozenset(filterfalse(is_cjk, unprintable(text, typefaces)))
+        return cls(tuple(each.regular for each in typefaces), lacking)
+
+    @property
+    def families(self) -> list[str]:
+        return [_registered(face) for face in self.faces]
+
+    def style(self, size: float | None = None) -> dict[str, Any]:
+        """Keyword arguments for a matplotlib text. Without `parse_math`, `$` starts a formula."""
+        return {
+            "fontfamily": self.families,
+            "fontsize": size or self.size,
+            "parse_math": False,
+            "usetex": False,
+        }
+
+    def printable(self, word: object) -> str:
+        return spell_out(" ".join(str(word).split()), self.lacking)
+
+    def width(self, text: str, size: float | None = None) -> float:
+        return (size or self.size) * sum(_advance(self.faces, letter) for letter in text)
+
+    def shortened(self, names: Iterable[object], room: float) -> list[str]:
+        """The names, each at most `room` wide. Different names stay different."""
+        whole = [self.printable(name) for name in names]
+        shared = dict.fromkeys(whole, 0)
+        for pair in pairwise(sorted(shared)):
+            for name in pair:
+                shared[name] = max(shared[name], _common_start(*pair))
+        labels = [self._cut(name, room, shared[name]) for name in whole]
+        uses = Counter(label for label, _ in set(zip(labels, whole, strict=True)))
+        return [
+            label if uses[label] == 1 else f"{self._cut(name, room - 4 * self.size, 0)} #{number}"
+            for number, (label, name) in enumerate(zip(labels, whole, strict=True), 1)
+        ]
+
+    def _cut(self, name: str, room: float, shared: int) -> str:
+        """Keep the beginning, and the place where the name parts from the one most like it."""
+        if self.width(name) <= room:
+            return name
+        room -= self.width("…")
+        start = self._beginning(name, room)
+        if len(start) > shared + 3:
+            return start.rstrip() + "…"
+        start = self._beginning(name, 0.35 * room)
+        room -= self.width(start)
+        end = self._beginning(name[::-1], room)[::-1]
+        word = max(shared - 4, *(name.rfind(gap, 0, shared) + 1 for gap in " _."))
+        if word < len(name) - len(end):
+            end = self._beginning(name[word:], room - self.width("…")).rstrip() + "…"
+        return f"{start.rstrip()}…{end.lstrip()}"
+
+    def _beginning(self, name: str, room: float) -> str:
+        for count, letter in enumerate(name):
+            room -= self.width(letter)
+            if room < 0:
+                return name[:count]
+        return name
+
+    def name_ticks(
+        self, axis: Axis, names: Sequence[str], length: float, rotation: float = 0
+    ) -> int:
+        """Name positions 0, 1, ... on an axis `length` long, and return the step between names.
+
+        The type shrinks first; after that only every second, third, ... name is printed.
+        """
+        pitch = length / len(names)
+        step = 1 if pitch >= SMALLEST * LEADING else math.ceil(1.5 * self.size / pitch)
+        size = min(self.size, pitch * step / LEADING)
+        axis.set_ticks(
+            range(0, len(names), step), names[::step], rotation=rotation, **self.style(size)
+        )
+        axis.set_tick_params(length=0 if step == 1 else 3)
+        return step
+
+
+def _common_start(first: str, second: str) -> int:
+    differing = (at for at, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
+    return next(differing, min(len(first), len(second)))
+
+
+@cache
+def _registered(face: Face) -> str:
+    known = font_manager.fontManager
+    if not any(entry.fname == str(face.path) for entry in known.ttflist):
+        known.addfont(face.path)
+    return face.family
+
+
+@cache
+def _advance(faces: tuple[Face, ...], letter: str) -> float:
+    return next((face.advance(letter) for face in faces if face.has(letter)), 1.0)
