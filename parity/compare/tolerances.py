@@ -1,0 +1,36 @@
+"""Every tolerance, declared once. Their reasons are the `tolerance.*` messages."""
+
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import Literal
+
+Tolerance = Literal[
+    "exact",
+    "correlation",
+    "closed_form",
+    "optimiser",
+    "simulation",
+    "polychoric",
+    "gradient_projection",
+]
+
+TOLERANCES: Mapping[Tolerance, float] = MappingProxyType(
+    {
+        "exact": 0.0,
+        "correlation": 1e-12,
+        "closed_form": 1e-10,
+        "optimiser": 1e-6,
+        "simulation": 1e-5,
+        "polychoric": 1e-4,
+        "gradient_projection": 2e-4,
+    }
+)
+
+# An inverse magnifies the rounding in its input, some tens of ulps, by the condition number.
+ROUNDING_BEFORE_INVERSION = 1e-14
+# Over its tolerance, a cell may still be within this many times R's own movement...
+REPEATABILITY_FACTOR = 3.0
+# ...but neither that nor bad conditioning excuses a difference that shows in two decimals.
+CEILING = 5e-3
+# Eigenvalues this near, relative to their size, leave their eigenvectors undetermined.
+TIED_GAP = 1e-8

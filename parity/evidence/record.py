@@ -1,0 +1,62 @@
+"""The evidence of one command, and its JSON form."""
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic import JsonValue, ValidationError
+
+from parity.errors import InputError
+from parity.evidence.presentation import Presentation
+from parity.evidence.screening import ScreeningRecord
+from parity.evidence.source import Source
+from parity.evidence.validation import ValidationRecord
+from parity.evidence.values import Record
+
+Kind = Literal["run", "screen", "suite", "migrate", "compare"]
+
+
+class Evidence(Record):
+    format_version: Literal[1] = 1
+    kind: Kind
+    run_id: str
+    created: str
+    """ISO 8601, in UTC; taken from SOURCE_DATE_EPOCH where that is set."""
+    command: str
+    """The command that repeats the run, from a folder that holds the input and parity.toml."""
+    environment: dict[str, str]
+    """The versions on the Python side."""
+    presentation: Presentation = Presentation()
+    logo: str | None = None
+    """As a data URI, so that the reports can be rendered again anywhere."""
+    settings: dict[str, JsonValue] = {}
+    """parity.toml, section by section."""
+    source: Source | None = None
+    screening: ScreeningRecord | None = None
+    validation: ValidationRecord | None = None
+    """None if R was not asked."""
+
+    def to_json(self) -> bytes:
+        return self.model_dump_json().encode() + b"\n"
+
+
+def parse_evidence(content: bytes, name: str) -> Evidence:
+    try:
+        return Evidence.model_validate_json(content)
+    except ValidationError as error:
+        problems = error.errors()
+        if any(problem["loc"] == ("format_version",) for problem in problems):
+            raise InputError(f"{name} is in a newer format. Upgrade r-parity to open it.") from None
+        place = ".".join(map(str, problems[0]["loc"]))
+        raise InputError(
+            f"{name} is not an evidence record, or is damaged ({place or 'file'}: "
+            f"{problems[0]['msg']}). Give the evidence.json that a run wrote."
+        ) from None
+
+
+def load_evidence(path: Path) -> Evidence:
+    """From an evidence.json, or the output folder that holds one."""
+    file = path / "evidence.json" if path.is_dir() else path
+    try:
+        return parse_evidence(file.read_bytes(), str(file))
+    except OSError as error:
+        raise InputError(f"{file} cannot be read: {error.strerror}.") from None

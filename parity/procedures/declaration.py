@@ -1,0 +1,108 @@
+"""What is declared of each R function that the package mirrors."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from inspect import signature
+from typing import Any, Literal, get_args, get_origin, get_type_hints
+
+from parity.compare.tolerances import Tolerance
+from parity.errors import Cause
+from parity.evidence.checks import Follows, Scale
+
+Arguments = Mapping[str, Any]
+"""The Python function's arguments, by keyword."""
+
+
+@dataclass(frozen=True)
+class Field:
+    """One output, under the same name in R's list. `evidence.checks.Rule` explains the options."""
+
+    name: str
+    tolerance: Tolerance
+    follows: Follows | None = None
+    scale: Scale = "cell"
+    inverts: bool = False
+    decision: bool = False
+    per_case: bool = False
+    read: Callable[[Any], object] | None = None
+    """From the Python result, where that is not its attribute of this name. None: not given."""
+
+
+@dataclass(frozen=True)
+class Step:
+    """An optional step, such as an iterative rotation, that limits how exact its fields can be."""
+
+    tolerance: Tolerance
+    when: Callable[[Arguments], bool]
+    fields: tuple[str, ...] | None = None
+    """None for every field that is not exact."""
+
+
+@dataclass(frozen=True)
+class Proof:
+    """How a known deviation is proved, besides the comparison with R's mended answer."""
+
+    deviation: str
+    residual: Callable[[Any, Arguments], float] | None = None
+    """How far a result is from the identity that R's fails."""
+    tolerance: Tolerance = "closed_form"
+    refuses: Cause | None = None
+    """Set where the deviation is that we refuse, for this cause, and R answers with noise."""
+
+
+@dataclass(frozen=True)
+class Procedure:
+    """A Python function, the R function that it equals, and how the two are compared.
+
+    Its script defines `parity_<name>`, which takes the Python arguments with dots for underscores
+    and returns a list that names every field (NULL where there is none), plus `condition` if a
+    field `inverts`. With `proofs`, the Python function takes `as_r`, and the script also defines
+    `parity_<name>_mended`: the fields that change once R's faults are put right with R's own tools.
+    """
+
+    name: str
+    r_function: str
+    python: Callable[..., Any]
+    fields: tuple[Field, ...]
+    steps: tuple[Step, ...] = ()
+    anchor: str | None = None
+    """The loadings, from which the alignment is found."""
+    eigenvalues: Callable[[Arguments], str | None] = lambda _: None
+    """The field that holds the anchor's eigenvalues, if these arguments leave it unrotated."""
+    reverse: tuple[str, ...] = ()
+    """The arguments whose columns are reversed to measure R's own repeatability."""
+    proofs: tuple[Proof, ...] = ()
+    refusals: Mapping[Cause, str] = field(default_factory=dict)
+    """Patterns of R's errors, beyond the common ones in `refusals.py`."""
+    scripts: tuple[str, ...] = ()
+    """Under `r_scripts/`, where they are not just `procedures/<name>.R`."""
+    to_r: Callable[[Arguments], Arguments] = lambda arguments: arguments
+    """For arguments that cannot go to R as they are, such as a tree."""
+
+    @property
+    def r_scripts(self) -> tuple[str, ...]:
+        return ("procedures/common.R", *(self.scripts or [f"procedures/{self.name}.R"]))
+
+    @property
+    def options(self) -> dict[str, tuple[Any, ...]]:
+        """The choices of each argument that the Python function types as a `Literal`."""
+        hints = get_type_hints(self.python)
+        choices = {name: _choices(hints.get(name)) for name in signature(self.python).parameters}
+        return {name: values for name, values in choices.items() if values}
+
+    def with_defaults(self, arguments: Arguments) -> Arguments:
+        """What `when`, `eigenvalues` and `residual` are given."""
+        bound = signature(self.python).bind(**arguments)
+        bound.apply_defaults()
+        return bound.arguments
+
+
+def _choices(hint: Any) -> tuple[Any, ...]:
+    if get_origin(hint) is Literal:
+        return get_args(hint)
+    return tuple(choice for part in get_args(hint) for choice in _choices(part))
+
+
+def whole(result: object) -> object:
+    """The `read` of a field that is the Python result itself."""
+    return result

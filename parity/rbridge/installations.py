@@ -1,0 +1,108 @@
+"""The reference R installations: pinned ones of our own, or the user's."""
+
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+
+from parity import conda
+from parity.errors import InputError, RUnavailable
+from parity.progress import SILENT, Progress
+
+DEFAULT = "4.5"
+SYSTEM = "system"
+_PACKAGES = ("r-base", "r-psych", "r-gparotation", "r-desctools")
+_PINS = {
+    "4.2": ("4.2.3", "2.4.3", "2024.3_1", "0.99.51"),
+    "4.3": ("4.3.3", "2.5.6", "2025.3_1", "0.99.60"),
+    "4.4": ("4.4.3", "2.6.1", "2025.3_1", "0.99.59"),
+    "4.5": ("4.5.3", "2.6.1", "2026.8_2", "0.99.60"),
+    "latest": ("*", "*", "*", "*"),
+}
+MANAGED = tuple(_PINS)
+
+
+@dataclass(frozen=True)
+class Installation:
+    """An R, and the Python that drives it through rpy2."""
+
+    spec: str
+    python: tuple[str, ...]
+    environment: Mapping[str, str]
+    remedy: str
+    """What to do if it does not start."""
+
+
+def check_spec(spec: str) -> str:
+    if spec not in (*MANAGED, SYSTEM):
+        raise InputError(f"R {spec!r} is not known. Use one of {', '.join(MANAGED)} or {SYSTEM}.")
+    return spec
+
+
+def folder(spec: str) -> Path:
+    return conda.prefix(f"r-{spec}")
+
+
+def obtain(spec: str = DEFAULT, progress: Progress = SILENT) -> Installation:
+    """The installation that `--r` names, installed first if it is ours and is not there."""
+    if check_spec(spec) == SYSTEM:
+        return _system()
+    pins = [f"{name}={version}" for name, version in zip(_PACKAGES, _PINS[spec], strict=True)]
+    try:
+        prefix = conda.install(folder(spec).name, [*pins, "r-mass", "rpy2"], progress, f"R {spec}")
+    except conda.InstallFailed as error:
+        raise RUnavailable(f"{error} `--r system` uses an R of your own.") from error
+    # The user's own R libraries must not shadow the pinned packages.
+    inherited = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith(("R_", "RPY2_")) and name != "LD_LIBRARY_PATH"
+    }
+    own = {
+        "R_HOME": str(prefix / "lib" / "R"),
+        "R_LIBS_USER": str(prefix / "lib" / "R" / "library"),
+        "PATH": os.pathsep.join([str(prefix / "bin"), os.environ.get("PATH", os.defpath)]),
+    }
+    return Installation(
+        spec,
+        (str(prefix / "bin" / "python"), "-I"),
+        inherited | own,
+        f"The installation may be damaged: run `parity r remove {spec}`, and it is made afresh.",
+    )
+
+
+def remove(spec: str) -> None:
+    if spec not in MANAGED or not folder(spec).is_dir():
+        raise InputError(f"No R {spec} was installed by r-parity. `parity r list` shows what was.")
+    conda.remove(folder(spec).name)
+
+
+def _system() -> Installation:
+    home = os.environ.get("R_HOME") or _home_of_r_on_path()
+    if find_spec("rpy2") is None:
+        raise RUnavailable(
+            "`--r system` needs rpy2 in this Python. Install r-parity's `system-r` extra "
+            "(`pip install rpy2`), or leave `--r` out to use a pinned R."
+        )
+    return Installation(
+        SYSTEM,
+        (sys.executable, "-P"),
+        {**os.environ, "R_HOME": home},
+        'Your R needs install.packages(c("psych", "GPArotation", "DescTools", "MASS")) and an '
+        "rpy2 that was built for it. Or leave `--r` out to use a pinned R.",
+    )
+
+
+def _home_of_r_on_path() -> str:
+    program = shutil.which("R")
+    if program is None:
+        raise RUnavailable(
+            "`--r system` found no R on the PATH and R_HOME is not set. Install R, or leave "
+            "`--r` out to use a pinned R."
+        )
+    answer = subprocess.run([program, "RHOME"], capture_output=True, text=True, check=False)
+    return answer.stdout.strip()

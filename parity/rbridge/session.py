@@ -1,0 +1,141 @@
+"""The client of the R worker. R runs in its own process, so nothing it does can end this one."""
+
+import os
+import signal
+import subprocess
+import tempfile
+import threading
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from multiprocessing import Pipe
+from pathlib import Path
+from typing import Any, Self
+
+from parity.bundled import bundled
+from parity.errors import RUnavailable
+from parity.rbridge import wire
+from parity.rbridge.installations import Installation
+
+TIME_LIMIT = 1800.0
+_START_LIMIT = 120.0
+_LOCALE = {"LC_ALL": "C.UTF-8", "LANGUAGE": "en", "TZ": "UTC"}
+
+
+@dataclass(frozen=True)
+class Reply:
+    """What one call gave: its value or R's error, and R's warnings and messages."""
+
+    value: Any
+    error: str | None
+    warnings: list[str]
+
+
+class RSession:
+    """A running R. Use it in a `with` block. Once R is lost, every call raises `RUnavailable`."""
+
+    def __init__(self, installation: Installation, time_limit: float = TIME_LIMIT) -> None:
+        self.spec = installation.spec
+        self.time_limit = time_limit
+        self.scripts_used: set[str] = {"bridge.R"}
+        self._remedy = installation.remedy
+        self.lost: str | None = None
+        self._versions: dict[str, str] = {}
+        self._turn = threading.Lock()
+        self._cleanup = ExitStack()
+        scratch = self._cleanup.enter_context(
+            tempfile.TemporaryDirectory(prefix="parity-r-", ignore_cleanup_errors=True)
+        )
+        self._log = self._cleanup.enter_context(tempfile.TemporaryFile())
+        self._connection, theirs = Pipe()
+        self._cleanup.enter_context(self._connection)
+        worker, bridge = Path(__file__).with_name("worker.py"), bundled("r_scripts") / "bridge.R"
+        try:
+            with theirs:
+                self._process = subprocess.Popen(
+                    [*installation.python, worker, str(theirs.fileno()), bridge, scratch],
+                    stdin=subprocess.PIPE,
+                    stdout=self._log,
+                    stderr=self._log,
+                    pass_fds=[theirs.fileno()],
+                    cwd=scratch,
+                    env={**installation.environment, **_LOCALE, "TMPDIR": scratch},
+                    start_new_session=True,
+                )
+        except OSError as error:
+            self._cleanup.close()
+            raise RUnavailable(f"R {self.spec} did not start: {error}. {self._remedy}") from error
+        self._cleanup.enter_context(self._process)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stop("R was stopped.")
+        with self._turn:
+            self._cleanup.close()
+
+    def versions(self) -> dict[str, str]:
+        """Of R, its packages and its BLAS. The first call waits until R has started."""
+        if not self._versions and self.lost is None:
+            try:
+                reply = self._exchange("parity_versions", {}, ["versions.R"], _START_LIMIT)
+                self._versions = reply.value or {}
+                failure = reply.error
+            except RUnavailable as error:
+                failure = str(error)
+            if failure is not None:
+                self._stop(failure)
+                self.lost = f"R {self.spec} did not start: {failure.rstrip('.')}. {self._remedy}"
+        if not self._versions:
+            raise RUnavailable(self.lost)
+        return self._versions
+
+    def call(self, name: str, arguments: Mapping[str, object], *scripts: str) -> Reply:
+        """Call an R function with named arguments, after sourcing scripts of `r_scripts/`."""
+        self.versions()
+        return self._exchange(name, arguments, scripts, self.time_limit)
+
+    def _exchange(
+        self, name: str, arguments: Mapping[str, object], scripts: Sequence[str], seconds: float
+    ) -> Reply:
+        paths = [str(bundled("r_scripts") / script) for script in scripts]
+        request = wire.encode({"name": name, "arguments": arguments, "scripts": paths})
+        late = f"R was stopped after {seconds:g} seconds on one call. Raise --time-limit."
+        with self._turn:
+            if self.lost is not None:
+                raise RUnavailable(self.lost)
+            self.scripts_used.update(scripts)
+            alarm = threading.Timer(seconds, self._stop, [late])
+            alarm.start()
+            try:
+                self._connection.send(request)
+                answer = wire.decode(self._connection.recv())
+            except (EOFError, OSError) as error:
+                raise RUnavailable(self.lost or self._stop(self._obituary())) from error
+            except KeyboardInterrupt:
+                self._stop("R was interrupted.")
+                raise
+            finally:
+                alarm.cancel()
+        return Reply(**answer)
+
+    def _stop(self, reason: str) -> str:
+        """Kill R and whatever it started. The first reason is the one that is kept."""
+        if self.lost is None:
+            self.lost = reason
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+        return self.lost
+
+    def _obituary(self) -> str:
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(5)
+        status = self._process.returncode or 0
+        if status < 0:
+            how = f"R crashed or was killed ({signal.Signals(-status).name})"
+        else:
+            how = f"R quit before it answered (exit status {status})"
+        self._log.seek(0)
+        lines = self._log.read().decode(errors="replace").strip().splitlines()
+        return f"{how}; its last words: {lines[-1].strip()[:300]}" if lines else f"{how}."

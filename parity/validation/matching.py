@@ -1,0 +1,115 @@
+"""One answer of Python's beside one of R's, and the rules by which they are judged."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from parity.compare.alignment import tied_blocks
+from parity.compare.diff import diff, movement
+from parity.compare.tolerances import TOLERANCES, Tolerance
+from parity.evidence.checks import Check, Freedom, Leeway, Match, Rule
+from parity.evidence.values import note
+from parity.procedures.declaration import Arguments, Procedure
+from parity.validation.answers import Given
+
+Basis = Literal["default", "as_r", "mended"]
+
+
+@dataclass(frozen=True)
+class Criteria:
+    """What is fixed before any comparison is made."""
+
+    tolerances: Mapping[Tolerance, float]
+    permitted: Freedom = "signs"
+
+
+BUILT_IN = Criteria(TOLERANCES)
+
+
+def rules_for(procedure: Procedure, arguments: Arguments, criteria: Criteria) -> list[Rule]:
+    """Each field gets the loosest tolerance among the steps that produce it."""
+    complete = procedure.with_defaults(arguments)
+    steps = [step for step in procedure.steps if step.when(complete)]
+    rules = []
+    for one in procedure.fields:
+        candidates = [one.tolerance] + [
+            step.tolerance
+            for step in steps
+            if one.tolerance != "exact" and (step.fields is None or one.name in step.fields)
+        ]
+        tolerance = max(candidates, key=TOLERANCES.__getitem__)
+        rules.append(
+            Rule(
+                field=one.name,
+                tolerance=tolerance,
+                limit=criteria.tolerances[tolerance],
+                scale=one.scale,
+                inverts=one.inverts,
+                follows=one.follows,
+                decision=one.decision,
+                per_case=one.per_case,
+            )
+        )
+    return rules
+
+
+def leeway_for(procedure: Procedure, arguments: Arguments, r: Given, criteria: Criteria) -> Leeway:
+    tied = []
+    eigenvalues = procedure.eigenvalues(procedure.with_defaults(arguments))
+    if eigenvalues in r.outputs and procedure.anchor in r.outputs:
+        factors = r.outputs[procedure.anchor].shape[1]
+        tied = tied_blocks(r.outputs[eigenvalues].to_numpy(dtype=float).ravel()[:factors])
+    return Leeway(
+        anchor=procedure.anchor,
+        permitted=criteria.permitted,
+        tied=tied,
+        condition=(r.result or {}).get("condition") or 1.0,
+    )
+
+
+def match(
+    basis: Basis,
+    rules: Sequence[Rule],
+    leeway: Leeway,
+    python: Given,
+    r: Given,
+    r_reversed: Callable[[], Given] | None = None,
+) -> Match:
+    """`r_reversed` is asked only if a difference is over its tolerance."""
+    alignment = None
+    if python.error is not None or r.error is not None:
+        checks = [_refusal(python, r)]
+    else:
+        returned = [rule for rule in rules if rule.field in r.result]
+        judged = diff(returned, python.outputs, r.outputs, leeway)
+        if r_reversed and any(map(_over_tolerance, judged.checks)):
+            moved = movement(returned, r_reversed().outputs, r.outputs, leeway)
+            judged = diff(returned, python.outputs, r.outputs, leeway, moved)
+        alignment = judged.alignment
+        checks = judged.checks + [
+            Check(outcome="not_checked", rule=rule, remark=note("check.not_returned"))
+            for rule in rules
+            if rule not in returned
+        ]
+    return Match(
+        basis=basis,
+        python=python.stored(rules),
+        r=r.stored(rules),
+        leeway=leeway,
+        alignment=alignment,
+        checks=checks,
+    )
+
+
+def _over_tolerance(check: Check) -> bool:
+    return check.outcome == "differs" and bool(check.tolerance)
+
+
+def _refusal(python: Given, r: Given) -> Check:
+    if python.error is None:
+        return Check(outcome="differs", remark=note("check.r_refused", error=str(r.error)))
+    if r.error is None:
+        return Check(outcome="differs", remark=note("check.python_refused", error=python.error))
+    if set(python.causes) & set(r.causes):
+        return Check(outcome="both_refuse", remark=note("check.both_refuse", error=r.error))
+    return Check(outcome="differs", remark=note("check.causes", python=python.error, r=r.error))

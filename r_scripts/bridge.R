@@ -1,0 +1,54 @@
+# What the worker runs around every call. Sourcing this file gives one function, which takes a
+# request (scripts, name, arguments) and answers with the value or error, and what R said meanwhile.
+local({
+  # Forked processes draw their own random numbers, so set.seed() would not repeat fa.parallel().
+  options(mc.cores = 1, device = function(...) grDevices::pdf(NULL))
+
+  # Kept out of the global environment, which belongs to the user's script during a migration.
+  workspace <- new.env(parent = globalenv())
+  sourced <- character()
+
+  # A value taken apart into its type, bare data and attributes.
+  describe <- function(x) {
+    type <- typeof(x)
+    if (!type %in% c("double", "integer", "logical", "character", "list")) {
+      return(list("NULL", list(), character(), list()))
+    }
+    marks <- attributes(x)
+    if (is.data.frame(x) && .row_names_info(x) < 0) marks$row.names <- NULL
+    marks <- marks[names(marks) %in% c("names", "dim", "dimnames", "levels", "class", "row.names")]
+    attributes(x) <- NULL
+    data <- switch(type, list = lapply(x, describe), character = enc2utf8(x), x)
+    list(type, data, as.character(names(marks)), lapply(marks, describe))
+  }
+
+  invoke <- function(request) {
+    for (script in setdiff(request$scripts, sourced)) {
+      source(script, local = workspace, encoding = "UTF-8")
+      sourced <<- c(sourced, script)
+    }
+    # Arguments go by name, so that no error message or match.call() spells out the data.
+    symbols <- sapply(names(request$arguments), as.name, simplify = FALSE)
+    do.call(request$name, symbols, envir = list2env(request$arguments, parent = workspace))
+  }
+
+  function(request) {
+    said <- character()
+    hear <- function(restart) {
+      function(condition) {
+        said <<- c(said, trimws(conditionMessage(condition)))
+        tryInvokeRestart(restart)
+      }
+    }
+    value <- error <- NULL
+    utils::capture.output(file = nullfile(), invisible(tryCatch(
+      value <- withCallingHandlers(
+        suppressPackageStartupMessages(invoke(request)),
+        warning = hear("muffleWarning"),
+        message = hear("muffleMessage")
+      ),
+      error = function(condition) error <<- conditionMessage(condition)
+    )))
+    describe(list(value = value, error = error, warnings = as.list(unique(said[nzchar(said)]))))
+  }
+})

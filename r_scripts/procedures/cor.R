@@ -1,0 +1,3 @@
+parity_cor <- function(...) {
+  list(correlation = stats::cor(...))
+}
