@@ -1,0 +1,60 @@
+"""Fuzzy clustering: the max-min transitive closure of a similarity, cut at a level."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.cluster.hierarchy import cophenet, linkage
+from scipy.spatial.distance import squareform
+
+from parity.errors import InputError, Refusal
+from parity.stats.inputs import Data, Floats, numeric_frame
+
+# Similarities and the level are compared in units of 1e-12, so no cut hangs on the last bit.
+_UNITS = 1e12
+
+
+def fuzzy_closure(r: Data, signed: bool = False) -> pd.DataFrame:
+    """The fuzzy equivalence matrix of the similarity (1 + |r|)/2, or (1 + r)/2 if `signed`.
+
+    The closure of a pair is the weakest link of the strongest chain between them. That is the
+    height at which single linkage joins them, so no matrix power is taken.
+    """
+    values, names = _correlations(r)
+    similarity = (1 + (values if signed else np.abs(values))) / 2
+    closure = np.ones_like(similarity)
+    if len(names) > 1:
+        distances = np.maximum(1 - squareform(similarity.T, checks=False), 0)
+        closure -= squareform(cophenet(linkage(distances, "single")))
+    return pd.DataFrame(closure, index=names, columns=names, copy=False)
+
+
+def fuzzy_cluster(r: Data, level: float = 0.885, signed: bool = False) -> "pd.Series[int]":
+    """Each variable's group: those whose closure is strictly above `level` share one.
+
+    Groups are numbered from 1 by their first member. The default level is |r| > 0.77.
+    """
+    if not (isinstance(level, int | float | np.number) and 0 <= level <= 1):
+        raise InputError(f"level={level!r} is not valid. Give a number from 0 to 1.")
+    closure = fuzzy_closure(r, signed)
+    together = np.rint(closure.to_numpy() * _UNITS) > np.rint(level * _UNITS)
+    np.fill_diagonal(together, True)
+    groups = pd.factorize(together.argmax(axis=1))[0] + 1
+    return pd.Series(groups, index=closure.index, name="group")
+
+
+def _correlations(r: Data) -> tuple[Floats, "pd.Index[Any]"]:
+    frame = numeric_frame(r)
+    values = frame.to_numpy()
+    square = values.shape[0] == values.shape[1]
+    if not square or (np.abs(values) > 1 + 1e-8).any() or (np.abs(values - values.T) > 1e-8).any():
+        raise InputError(
+            "r is not a correlation matrix: square, symmetric and within ±1. Give cor(x)."
+        )
+    if np.isnan(values).any():
+        first, second = frame.columns[np.argwhere(np.isnan(values))[0]]
+        raise Refusal(
+            f"The correlation of {first!r} with {second!r} is missing. Drop one of them.",
+            "missing_values",
+        )
+    return values, frame.columns
