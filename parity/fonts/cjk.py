@@ -14,7 +14,7 @@ _TITLE = "The font for Chinese, Japanese and Korean"
 # Radicals, punctuation, kana and ideographs; hangul; compatibility and full-width forms.
 _CJK = re.compile("[\u2e80-\u9fff\uac00-\ud7a3\uf900-\ufaff\ufe30-\ufe4f\uff01-\uffee]")
 _KANA = re.compile("[\u3041-\u30fa\uff66-\uff9d]")
-_failures: dict[Path, conda.InstallFailed] = {}
+_failed: set[Path] = set()
 
 
 class _Announcer(Progress):
@@ -38,16 +38,17 @@ def fetched_file() -> Path | None:
     return file if file.is_file() else None
 
 
-def fetch(region: str, progress: Progress | None = None) -> Typeface:
-    """Raises `InstallFailed`, and after one failure does so at once: every figure asks."""
-    folder = conda.prefix(_ENVIRONMENT)
-    if folder in _failures and not folder.is_dir():
-        raise _failures[folder]
+def fetch(region: str, progress: Progress | None = None) -> Typeface | None:
+    """None if it cannot be had. That is tried and said only once, since every figure asks."""
+    folder, progress = conda.prefix(_ENVIRONMENT), progress or _Announcer()
+    if folder in _failed and not folder.is_dir():
+        return None
     try:
-        conda.install(_ENVIRONMENT, ["font-ttf-noto-cjk"], progress or _Announcer(), _TITLE)
+        conda.install(_ENVIRONMENT, ["font-ttf-noto-cjk"], progress, _TITLE)
     except conda.InstallFailed as failure:
-        _failures[folder] = failure
-        raise
+        _failed.add(folder)
+        progress.say(str(failure))
+        return None
     variable = Face(f"Noto Sans CJK {region}", _variable_font(folder, region))
     try:
         return Typeface(regular=_static(variable), bold=variable)

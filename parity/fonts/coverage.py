@@ -2,15 +2,12 @@
 
 import re
 import unicodedata
-import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
 from matplotlib import font_manager
 
-from parity.conda import InstallFailed
-from parity.errors import ParityWarning
 from parity.fonts import cjk
 from parity.fonts.faces import BOLD, REGULAR, SYMBOLS, TEXT, Face, Typeface
 from parity.progress import Progress
@@ -36,7 +33,7 @@ def unprintable(text: str, typefaces: Sequence[Typeface]) -> frozenset[str]:
     return frozenset(
         letter
         for letter in set(text) - set("\t\n\r")
-        if not any(each.regular.has(letter) for each in typefaces)
+        if _never_printed(letter) or not any(each.regular.has(letter) for each in typefaces)
     )
 
 
@@ -47,12 +44,25 @@ def spell_out(text: str, letters: frozenset[str]) -> str:
     )
 
 
+def code_points(letters: Iterable[str], most: int = 5) -> str:
+    points = [f"U+{ord(letter):04X}" for letter in sorted(letters)]
+    return ", ".join(points[:most]) + (f" and {len(points) - most} more" * (len(points) > most))
+
+
 def cjk_font() -> Path | None:
     """The file that would print Chinese and Japanese, or None if one has yet to be fetched."""
     sample = "变量数据売上かな"
     found = (each for each in _installed(cjk.region(sample)) if not unprintable(sample, [each]))
     typeface = next(found, None)
     return typeface.regular.path if typeface else cjk.fetched_file()
+
+
+def _never_printed(letter: str) -> bool:
+    """Control characters, and emoji, which Pango takes from the machine's fonts and not ours."""
+    category = unicodedata.category(letter)
+    picture = category in ("So", "Sk") and unicodedata.east_asian_width(letter) == "W"
+    emoji = picture or letter == "\ufe0f" or "\U0001f1e6" <= letter <= "\U0001f1ff"
+    return category in ("Cc", "Cs") or (emoji and not cjk.is_cjk(letter))
 
 
 def _invisible(letter: str) -> bool:
@@ -68,11 +78,10 @@ def _candidates(letters: frozenset[str], progress: Progress | None) -> Iterator[
         whole = next((each for each in installed if not unprintable(needed, [each])), None)
         if whole:
             yield whole
-        elif cjk.fetched_file() or unprintable(needed, installed):
-            try:
-                yield cjk.fetch(region, progress)
-            except InstallFailed as failure:
-                warnings.warn(str(failure), ParityWarning, stacklevel=2)
+        elif (cjk.fetched_file() or unprintable(needed, installed)) and (
+            fetched := cjk.fetch(region, progress)
+        ):
+            yield fetched
     yield from installed
 
 

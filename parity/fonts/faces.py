@@ -43,6 +43,8 @@ class Face:
         else:
             plan.unicode_set.update({ord(letter) for letter in letters})
             plan.flags = hb.SubsetFlags.NO_HINTING
+            # With no ligatures, a name copied out of a PDF is spelt as it was typed.
+            plan.layout_feature_tag_set.discard(int.from_bytes(b"liga"))
         if face.has_var_data:
             plan.pin_all_axes_to_default(face)
             plan.pin_axis_location(face, "wght", weight)

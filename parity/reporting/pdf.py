@@ -1,0 +1,94 @@
+"""From HTML to PDF/A-3. Nothing is fetched, and no character is printed as a box."""
+
+import io
+import logging
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, redirect_stdout
+from datetime import datetime
+
+from parity.errors import InputError, ParityError
+from parity.reporting.seal import seal
+
+_PANGO = (
+    "PDFs need the Pango library, which was not found. Install it with "
+    "`sudo apt install libpango-1.0-0 libpangoft2-1.0-0` (Debian, Ubuntu), "
+    "`sudo dnf install pango` (Fedora) or `brew install pango` (macOS)."
+)
+
+
+class PdfUnavailable(ParityError):
+    """This machine cannot print the report, for want of Pango or a font. The HTML is whole."""
+
+
+def pango_problem() -> str | None:
+    """Why no PDF can be made here and how to mend that, or None."""
+    try:
+        with redirect_stdout(io.StringIO()):  # WeasyPrint prints advice of its own.
+            import weasyprint  # noqa: F401
+    except OSError:
+        return _PANGO
+    return None
+
+
+def render_pdf(
+    html: str, created: datetime | str, attachments: Mapping[str, bytes] | None = None
+) -> bytes:
+    """The same arguments give the same bytes. `created` is in UTC, as the evidence has it."""
+    if problem := pango_problem():
+        raise PdfUnavailable(problem)
+    from weasyprint import HTML, Attachment
+    from weasyprint.urls import FatalURLFetchingError, URLFetcher
+
+    moment = datetime.fromisoformat(created) if isinstance(created, str) else created
+    files = [
+        Attachment(
+            file_obj=io.BytesIO(content),
+            name=name,
+            created=moment,
+            modified=moment,
+            relationship="Source",
+        )
+        for name, content in (attachments or {}).items()
+    ]
+    fetcher = URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
+    # The fonts in the page are subsets already.
+    options = {"pdf_variant": "pdf/a-3u", "full_fonts": True, "attachments": files}
+    try:
+        with _refusing_missing_glyphs():
+            # With a base, a relative address is refused like any other instead of being skipped.
+            page = HTML(string=html, base_url="file:///", url_fetcher=fetcher)
+            document = page.render(**options)
+            document.metadata.created = document.metadata.modified = moment.isoformat()
+            return seal(document.write_pdf(**options))
+    except FatalURLFetchingError as error:
+        raise InputError(
+            f"A template or the logo refers to something outside the report ({str(error)[:200]}). "
+            "Reports fetch nothing: put it in as a data: URI."
+        ) from None
+
+
+@contextmanager
+def _refusing_missing_glyphs() -> Iterator[None]:
+    missing: set[str] = set()
+
+    def notice(record: logging.LogRecord) -> bool:
+        if boxed := record.getMessage().startswith(".notdef glyph"):
+            missing.update(re.findall(r"\((U\+\w+)\)$", record.getMessage()))
+        return not boxed
+
+    logger = logging.getLogger("weasyprint")
+    level = logger.level
+    logger.setLevel(logging.WARNING)
+    logger.addFilter(notice)
+    try:
+        yield
+    finally:
+        logger.removeFilter(notice)
+        logger.setLevel(level)
+    if missing:
+        raise PdfUnavailable(
+            f"No font here can print {len(missing)} of the report's characters, such as "
+            f"{min(missing)}, so the PDF would show boxes. For Chinese, Japanese and Korean, run "
+            "again with a network, or install Noto Sans CJK (`sudo apt install fonts-noto-cjk`)."
+        )
