@@ -1,0 +1,113 @@
+"""The correlation matrix behind an argument that is either raw data or that matrix itself."""
+
+import numpy as np
+import pandas as pd
+
+from parity.errors import InputError, Refusal
+from parity.stats.cor import Method, Use, cor
+from parity.stats.inputs import Data, numeric_frame
+from parity.stats.linalg import eigen, eigenvalues, is_singular, is_zero
+
+_ROUNDING = 1e-8
+_MOST_NAMES = 8
+
+
+def is_correlation(frame: pd.DataFrame) -> bool:
+    """Square, with ones on the diagonal and nothing beyond ±1. Symmetry is checked later."""
+    values = frame.to_numpy()
+    return (
+        len(values) == values.shape[1]
+        and bool(np.abs(values.diagonal() - 1).max() <= _ROUNDING)
+        and not (np.abs(values) > 1 + _ROUNDING).any()
+    )
+
+
+def read_correlations(
+    data: Data, use: Use = "pairwise", method: Method = "pearson"
+) -> tuple[pd.DataFrame, pd.DataFrame | None]:
+    """The correlations, all of them defined, and the raw data if that is what was given."""
+    frame = numeric_frame(data)
+    if is_correlation(frame):
+        r, raw = frame.set_axis(frame.columns), None
+        _refuse_asymmetry(r)
+    elif _is_covariance(frame):
+        raise InputError(
+            "This is a covariance matrix: it is symmetric, but its diagonal is not all ones. "
+            "Give the correlation matrix or the raw data."
+        )
+    else:
+        r, raw = cor(frame, use=use, method=method), frame
+    refuse_undefined(r, raw)
+    return r, raw
+
+
+def refuse_undefined(r: pd.DataFrame, raw: pd.DataFrame | None) -> None:
+    """Refuse a matrix with a missing correlation, naming the column or the pair."""
+    undefined = np.isnan(r.to_numpy())
+    if not undefined.any():
+        return
+    if raw is not None:
+        refuse_constants(raw, "so its correlations are undefined")
+    row, column = np.argwhere(undefined)[0]
+    raise Refusal(
+        f"The correlation of {r.columns[row]!r} and {r.columns[column]!r} is missing: too few "
+        "rows have both, or one is constant in those rows. Drop one of them, or fill the gaps.",
+        "missing_values",
+    )
+
+
+def refuse_constants(frame: pd.DataFrame, consequence: str) -> None:
+    values = frame.to_numpy()
+    constant = ~(np.fmin.reduce(values) < np.fmax.reduce(values))
+    if constant.any():
+        raise Refusal(
+            f"Column {frame.columns[constant][0]!r} is constant, {consequence}. "
+            "Drop it or screen the data first.",
+            "constant",
+        )
+
+
+def refuse_singular(r: pd.DataFrame, consequence: str, n_obs: int | None = None) -> None:
+    """Refuse a matrix that is not positive definite, and say why it is not."""
+    values = eigenvalues(r.to_numpy())
+    if not is_singular(values):
+        if values[-1] > 0:
+            return
+        fault = f"has a negative eigenvalue ({values[-1]:.3g})"
+        remedy = "Pairwise deletion or rounding can do this. Use complete rows, or fewer variables."
+    elif n_obs is not None and n_obs <= len(r):
+        fault = "is singular"
+        remedy = f"{len(r)} variables need more than {n_obs} rows. Use fewer variables."
+    else:
+        fault = "is singular"
+        remedy = f"There is an exact linear relation among {_dependent(r)}. Drop one of them."
+    raise Refusal(f"The correlation matrix {fault}, {consequence}. {remedy}", "singular")
+
+
+def _dependent(r: pd.DataFrame) -> str:
+    values, vectors = eigen(r.to_numpy())
+    null = vectors[:, is_zero(values) | (np.abs(values) == np.abs(values).min())]
+    names = [repr(name) for name in r.columns[np.abs(null).max(axis=1) > 1e-6]]
+    more = f" and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else ""
+    return ", ".join(names[:_MOST_NAMES]) + more
+
+
+def _is_covariance(frame: pd.DataFrame) -> bool:
+    values = frame.to_numpy()
+    return (
+        len(values) == values.shape[1] > 2
+        and bool((values.diagonal() > 0).all())
+        and np.allclose(values, values.T, rtol=_ROUNDING, atol=0)
+    )
+
+
+def _refuse_asymmetry(r: pd.DataFrame) -> None:
+    values = r.to_numpy()
+    uneven = np.argwhere(np.abs(values - values.T) > _ROUNDING)
+    if len(uneven):
+        row, column = uneven[0]
+        raise InputError(
+            f"The correlation matrix is not symmetric: {r.columns[row]!r} with "
+            f"{r.columns[column]!r} is {values[row, column]:.9g} above the diagonal and "
+            f"{values[column, row]:.9g} below it. Mend one of them."
+        )

@@ -1,0 +1,20 @@
+# Seeding, and random correlation matrices at a cost that does not depend on the number of rows.
+
+# `seed` is the argument of set.seed(), or a whole .Random.seed, in which -2^31 stands for NA.
+use_seed <- function(seed) {
+  if (length(seed) > 1) {
+    assign(".Random.seed", as.integer(replace(seed, seed == -2^31, NA)), envir = globalenv())
+  } else {
+    set.seed(seed)
+  }
+}
+
+# Distributed as cor() of n rows of p independent normals: Bartlett's decomposition of the Wishart.
+wishart_correlation <- function(n, p) {
+  rank <- min(n - 1, p)
+  root <- matrix(0, rank, p)
+  diag(root) <- sqrt(stats::qchisq(stats::runif(rank), df = n - seq_len(rank)))
+  above <- upper.tri(root)
+  root[above] <- stats::rnorm(sum(above))
+  stats::cov2cor(crossprod(root))
+}
