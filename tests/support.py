@@ -9,7 +9,7 @@ DATA = Path(__file__).parent / "data"
 
 
 def case_table(case, file="data.csv"):
-    return pd.read_csv(DATA / "cases" / case / file, float_precision="round_trip")
+    return pd.read_csv(DATA / "cases" / case / file)
 
 
 def case_value(case, result):

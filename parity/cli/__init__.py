@@ -1,1 +1,1 @@
-"""The command line: arguments, progress and exit status."""
+"""Arguments, progress and exit status. Heavy imports wait until a command needs them."""

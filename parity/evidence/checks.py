@@ -107,6 +107,8 @@ class Answer(Record):
     """What one engine gave. Fields that are large or per case are judged but not kept."""
 
     outputs: dict[str, Table | Words] = {}
+    sketches: dict[str, Table] = {}
+    """Three weighted means of each column of a field that is not kept, by which drift shows."""
     warnings: list[str] = []
     error: str | None = None
     cause: str | None = None
@@ -154,7 +156,14 @@ class Comparison(Record):
     outcome: Outcome
     matches: list[Match]
     deviations: list[DeviationProof] = []
+    uncorrected: dict[str, Table | Words] = {}
+    """Fields as an older R gave them, where it has a known fault. The matches hold them mended."""
 
     @property
     def checks(self) -> list[Check]:
         return [check for match in self.matches for check in match.checks]
+
+    @property
+    def outcomes(self) -> list[Outcome]:
+        """Of each check, and of each proof of a deviation."""
+        return [check.outcome for check in self.checks] + [one.outcome for one in self.deviations]

@@ -5,10 +5,26 @@ import os
 import platform
 from datetime import UTC, datetime
 from importlib.metadata import version
+from typing import Any
 
 import numpy as np
 
 from parity.errors import InputError
+from parity.evidence.record import Evidence, Kind
+
+
+def new_evidence(kind: Kind, command: str, **parts: Any) -> Evidence:
+    """The record of a command, stamped with the time and the versions."""
+    created = now().isoformat().replace("+00:00", "Z")
+    stamp = {"run_id": "", "created": created, "environment": python_environment()}
+    return with_run_id(Evidence(kind=kind, command=command, **(stamp | parts)))
+
+
+def with_run_id(evidence: Evidence) -> Evidence:
+    """The id is the day and a hash of the rest, so that equal runs have equal ids."""
+    digest = hashlib.sha256(evidence.model_dump_json(exclude={"run_id"}).encode()).hexdigest()
+    day = evidence.created[:10].replace("-", "")
+    return evidence.model_copy(update={"run_id": f"{day}-{digest[:8]}"})
 
 
 def now() -> datetime:
@@ -22,11 +38,6 @@ def now() -> datetime:
         raise InputError(
             f"SOURCE_DATE_EPOCH={epoch} is not a time. Give whole seconds since 1970."
         ) from None
-
-
-def run_id(created: datetime, *facts: str) -> str:
-    digest = hashlib.sha256("\0".join([created.isoformat(), *facts]).encode()).hexdigest()
-    return f"{created:%Y%m%d}-{digest[:8]}"
 
 
 def python_environment() -> dict[str, str]:

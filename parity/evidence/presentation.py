@@ -10,10 +10,14 @@ from parity.evidence.values import Record
 class Presentation(Record):
     """The `[report]` section of parity.toml."""
 
-    title: str = Field("", description="The reports' title; empty for the data file's name.")
-    author: str = Field("", description="Printed on the first page.")
-    organisation: str = Field("", description="Printed on the first page.")
-    logo: str = Field("", description="A PNG, JPEG or SVG file for the first page.")
-    paper: Literal["A4", "Letter"] = Field("A4", description="The paper size.")
-    language: str = Field("en", description="The reports' language: en or zh.")
-    templates: str = Field("", description="A folder of your own templates, which override ours.")
+    title: str = Field(
+        default="", description="The reports' title; empty for the data file's name."
+    )
+    author: str = Field(default="", description="Printed on the first page.")
+    organisation: str = Field(default="", description="Printed on the first page.")
+    logo: str = Field(default="", description="A PNG, JPEG or SVG file for the first page.")
+    paper: Literal["A4", "Letter"] = Field(default="A4", description="The paper size.")
+    language: str = Field(default="en", description="The reports' language: en or zh.")
+    templates: str = Field(
+        default="", description="A folder of your own templates, which override ours."
+    )

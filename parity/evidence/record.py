@@ -53,9 +53,13 @@ def parse_evidence(content: bytes, name: str) -> Evidence:
         ) from None
 
 
+def evidence_file(path: Path) -> Path:
+    """An evidence.json may be given as the output folder that holds it."""
+    return path / "evidence.json" if path.is_dir() else path
+
+
 def load_evidence(path: Path) -> Evidence:
-    """From an evidence.json, or the output folder that holds one."""
-    file = path / "evidence.json" if path.is_dir() else path
+    file = evidence_file(path)
     try:
         return parse_evidence(file.read_bytes(), str(file))
     except OSError as error:

@@ -4,8 +4,10 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Literal
 
+from parity.evidence.assurance import ProtocolUsed, PublishedFigure, SeededFault, Trace
 from parity.evidence.checks import Comparison, Outcome, worst_outcome
-from parity.evidence.values import Note, Real, Record
+from parity.evidence.drift import Drift
+from parity.evidence.values import Note, Record
 
 Verdict = Literal["pass", "pass_with_deviations", "fail", "incomplete"]
 
@@ -37,12 +39,6 @@ class Script(Record):
     text: str
 
 
-class DeclaredTolerance(Record):
-    name: str
-    value: Real
-    reason: Note
-
-
 class InputSeen(Record):
     """The table as one engine held it."""
 
@@ -56,21 +52,23 @@ class InputSeen(Record):
 class Inputs(Record):
     python: InputSeen
     r: InputSeen | None
+    sample: Note | None = None
+    """Where R saw a sample of the rows: which."""
 
 
 class ValidationRecord(Record):
     verdict: Verdict
+    protocol: ProtocolUsed
     references: list[Reference]
-    tolerances: list[DeclaredTolerance]
     inputs: Inputs | None = None
     """For a run on one table."""
+    traces: list[Trace]
     comparisons: list[Comparison]
+    published: list[PublishedFigure]
+    faults: list[SeededFault]
+    drift: Drift | None = None
     scripts: list[Script]
 
     def tally(self) -> Counter[Outcome]:
         """How many checks and proofs of deviations had each outcome."""
-        return Counter(
-            part.outcome
-            for comparison in self.comparisons
-            for part in (*comparison.checks, *comparison.deviations)
-        )
+        return Counter(outcome for one in self.comparisons for outcome in one.outcomes)

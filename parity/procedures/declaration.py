@@ -51,6 +51,21 @@ class Proof:
 
 
 @dataclass(frozen=True)
+class OldFault:
+    """A fault that a later release of R, or of a package, mended.
+
+    The script defines `parity_<name>_<deviation>`: the fields that are wrong, put right with the
+    old R's own tools. The fault is listed wherever that changes R's answer.
+    """
+
+    deviation: str
+    package: str
+    """As `r_scripts/versions.R` names it."""
+    mended_in: tuple[int, ...]
+    when: Callable[[Arguments], bool] = lambda _: True
+
+
+@dataclass(frozen=True)
 class Procedure:
     """A Python function, the R function that it equals, and how the two are compared.
 
@@ -72,6 +87,7 @@ class Procedure:
     reverse: tuple[str, ...] = ()
     """The arguments whose columns are reversed to measure R's own repeatability."""
     proofs: tuple[Proof, ...] = ()
+    old_faults: tuple[OldFault, ...] = ()
     refusals: Mapping[Cause, str] = field(default_factory=dict)
     """Patterns of R's errors, beyond the common ones in `refusals.py`."""
     scripts: tuple[str, ...] = ()

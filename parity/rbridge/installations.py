@@ -15,7 +15,12 @@ from parity.progress import SILENT, Progress
 
 DEFAULT = "4.5"
 SYSTEM = "system"
-_PACKAGES = ("r-base", "r-psych", "r-gparotation", "r-desctools")
+_PACKAGES = {
+    "R": "r-base",
+    "psych": "r-psych",
+    "GPArotation": "r-gparotation",
+    "DescTools": "r-desctools",
+}
 _PINS = {
     "4.2": ("4.2.3", "2.4.3", "2024.3_1", "0.99.51"),
     "4.3": ("4.3.3", "2.5.6", "2025.3_1", "0.99.60"),
@@ -47,11 +52,18 @@ def folder(spec: str) -> Path:
     return conda.prefix(f"r-{spec}")
 
 
+def is_at_hand(spec: str) -> bool:
+    """Whether `obtain` has nothing to download."""
+    return check_spec(spec) == SYSTEM or folder(spec).is_dir()
+
+
 def obtain(spec: str = DEFAULT, progress: Progress = SILENT) -> Installation:
     """The installation that `--r` names, installed first if it is ours and is not there."""
     if check_spec(spec) == SYSTEM:
         return _system()
-    pins = [f"{name}={version}" for name, version in zip(_PACKAGES, _PINS[spec], strict=True)]
+    pins = [
+        f"{name}={version}" for name, version in zip(_PACKAGES.values(), _PINS[spec], strict=True)
+    ]
     try:
         prefix = conda.install(folder(spec).name, [*pins, "r-mass", "rpy2"], progress, f"R {spec}")
     except conda.InstallFailed as error:
@@ -81,8 +93,32 @@ def remove(spec: str) -> None:
     conda.remove(folder(spec).name)
 
 
+def installed_versions(spec: str) -> dict[str, str]:
+    """From the names of conda's records, so that no R has to start."""
+    records = (file.name.rsplit("-", 2) for file in folder(spec).glob("conda-meta/*-*-*.json"))
+    found = {package: version.replace("_", ".") for package, version, _ in records}
+    return {name: found.get(package, "missing") for name, package in _PACKAGES.items()}
+
+
+def describe(versions: Mapping[str, str]) -> str:
+    return ", ".join(f"{name} {versions[name]}" for name in _PACKAGES)
+
+
+def system_home() -> str | None:
+    program = shutil.which("R")
+    if os.environ.get("R_HOME") or program is None:
+        return os.environ.get("R_HOME")
+    answer = subprocess.run([program, "RHOME"], capture_output=True, text=True, check=False)
+    return answer.stdout.strip()
+
+
 def _system() -> Installation:
-    home = os.environ.get("R_HOME") or _home_of_r_on_path()
+    home = system_home()
+    if not home:
+        raise RUnavailable(
+            "`--r system` found no R on the PATH and R_HOME is not set. Install R, or leave "
+            "`--r` out to use a pinned R."
+        )
     if find_spec("rpy2") is None:
         raise RUnavailable(
             "`--r system` needs rpy2 in this Python. Install r-parity's `system-r` extra "
@@ -95,14 +131,3 @@ def _system() -> Installation:
         'Your R needs install.packages(c("psych", "GPArotation", "DescTools", "MASS")) and an '
         "rpy2 that was built for it. Or leave `--r` out to use a pinned R.",
     )
-
-
-def _home_of_r_on_path() -> str:
-    program = shutil.which("R")
-    if program is None:
-        raise RUnavailable(
-            "`--r system` found no R on the PATH and R_HOME is not set. Install R, or leave "
-            "`--r` out to use a pinned R."
-        )
-    answer = subprocess.run([program, "RHOME"], capture_output=True, text=True, check=False)
-    return answer.stdout.strip()

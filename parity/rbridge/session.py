@@ -46,7 +46,7 @@ class RSession:
         scratch = self._cleanup.enter_context(
             tempfile.TemporaryDirectory(prefix="parity-r-", ignore_cleanup_errors=True)
         )
-        self._log = self._cleanup.enter_context(tempfile.TemporaryFile())
+        self._log = self._cleanup.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
         self._connection, theirs = Pipe()
         self._cleanup.enter_context(self._connection)
         worker, bridge = Path(__file__).with_name("worker.py"), bundled("r_scripts") / "bridge.R"

@@ -53,7 +53,9 @@ def decode(node: Node) -> Any:
         return None
     names = attributes["names"][1] if "names" in attributes else None
     if "data.frame" in _classes(node):
-        frame = pd.DataFrame(dict(enumerate(map(_decode_vector, data)))).set_axis(names, axis=1)
+        frame = pd.DataFrame(dict(enumerate(map(_decode_vector, data)))).set_axis(
+            names or [], axis=1
+        )
         row_names = attributes.get("row.names")
         return frame.set_axis(pd.Index(_decode_vector(row_names))) if row_names else frame
     if kind == "list":

@@ -2,9 +2,10 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from parity.compare.cells import as_table, is_numeric
@@ -17,6 +18,8 @@ from parity.rbridge.session import Reply, RSession
 
 # Larger fields are judged in full, but the evidence keeps only their check.
 MOST_CELLS_STORED = 10_000
+# A sketch of fewer cases than this would come near to giving them away.
+_LEAST_ROWS_SKETCHED = 10
 
 
 @dataclass(frozen=True)
@@ -31,17 +34,42 @@ class Given:
     """The Python result, or R's list."""
 
     def stored(self, rules: Sequence[Rule]) -> Answer:
-        kept = {rule.field: self.outputs.get(rule.field) for rule in rules if not rule.per_case}
+        outputs, sketches = {}, {}
+        for rule in rules:
+            table = self.outputs.get(rule.field)
+            if table is None:
+                continue
+            if not rule.per_case and table.size <= MOST_CELLS_STORED:
+                outputs[rule.field] = Table.of(table) if is_numeric(table) else Words.of(table)
+            elif is_numeric(table) and len(table) >= _LEAST_ROWS_SKETCHED:
+                sketches[rule.field] = _sketch(table)
         return Answer(
-            outputs={
-                name: Table.of(table) if is_numeric(table) else Words.of(table)
-                for name, table in kept.items()
-                if table is not None and table.size <= MOST_CELLS_STORED
-            },
+            outputs=outputs,
+            sketches=sketches,
             warnings=list(self.warnings),
             error=self.error,
             cause=next(iter(self.causes), None),
         )
+
+    def with_mended(self, mended: "Given") -> "Given":
+        """R's answer, with the fields that a second call put right."""
+        if self.error is not None or mended.error is not None:
+            return mended
+        untouched = {name: one for name, one in self.outputs.items() if name not in mended.result}
+        return replace(
+            mended,
+            outputs={**untouched, **mended.outputs},
+            result=self.result | mended.result,
+            warnings=list(dict.fromkeys([*self.warnings, *mended.warnings])),
+        )
+
+
+def _sketch(table: pd.DataFrame) -> Table:
+    """Weights are at most 1 / rows, so a sketch never moves further than the worst cell does."""
+    weights = np.cos(np.outer([0.0, 1.0, 2.4], np.arange(len(table)))) / len(table)
+    values = table.to_numpy(dtype=float, na_value=np.nan)
+    means = weights @ np.where(np.isfinite(values), values, 0.0)
+    return Table.of(pd.DataFrame(means, ["~1", "~2", "~3"], table.columns))
 
 
 def ask_python(procedure: Procedure, arguments: Arguments) -> Given:

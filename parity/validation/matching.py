@@ -9,7 +9,7 @@ from parity.compare.diff import diff, movement
 from parity.compare.tolerances import TOLERANCES, Tolerance
 from parity.evidence.checks import Check, Freedom, Leeway, Match, Rule
 from parity.evidence.values import note
-from parity.procedures.declaration import Arguments, Procedure
+from parity.procedures.declaration import Arguments, Procedure, Step
 from parity.validation.answers import Given
 
 Basis = Literal["default", "as_r", "mended"]
@@ -19,17 +19,24 @@ Basis = Literal["default", "as_r", "mended"]
 class Criteria:
     """What is fixed before any comparison is made."""
 
-    tolerances: Mapping[Tolerance, float]
+    tolerances: Mapping[str, float]
     permitted: Freedom = "signs"
+    repeatability: bool = True
 
 
-BUILT_IN = Criteria(TOLERANCES)
+BUILT_IN = Criteria(dict(TOLERANCES.items()))
 
 
-def rules_for(procedure: Procedure, arguments: Arguments, criteria: Criteria) -> list[Rule]:
+def rules_for(
+    procedure: Procedure,
+    arguments: Arguments,
+    criteria: Criteria,
+    further: Sequence[Tolerance] = (),
+) -> list[Rule]:
     """Each field gets the loosest tolerance among the steps that produce it."""
     complete = procedure.with_defaults(arguments)
     steps = [step for step in procedure.steps if step.when(complete)]
+    steps += [Step(tolerance, lambda _: True) for tolerance in further]
     rules = []
     for one in procedure.fields:
         candidates = [one.tolerance] + [
@@ -56,8 +63,9 @@ def rules_for(procedure: Procedure, arguments: Arguments, criteria: Criteria) ->
 def leeway_for(procedure: Procedure, arguments: Arguments, r: Given, criteria: Criteria) -> Leeway:
     tied = []
     eigenvalues = procedure.eigenvalues(procedure.with_defaults(arguments))
-    if eigenvalues in r.outputs and procedure.anchor in r.outputs:
-        factors = r.outputs[procedure.anchor].shape[1]
+    anchor = r.outputs.get(procedure.anchor or "")
+    if eigenvalues and eigenvalues in r.outputs and anchor is not None:
+        factors = anchor.shape[1]
         tied = tied_blocks(r.outputs[eigenvalues].to_numpy(dtype=float).ravel()[:factors])
     return Leeway(
         anchor=procedure.anchor,

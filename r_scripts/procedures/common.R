@@ -5,3 +5,13 @@ condition_number <- function(m) {
   sizes <- abs(eigen(m, symmetric = TRUE, only.values = TRUE)$values)
   max(sizes) / min(sizes[sizes > max(sizes) * length(sizes) * .Machine$double.eps])
 }
+
+# A seed is a number for set.seed(), or a whole .Random.seed.
+use_seed <- function(seed) {
+  if (length(seed) > 1) {
+    # One of the state's words can be the bit pattern that R prints as NA.
+    assign(".Random.seed", as.integer(replace(seed, seed == -2^31, NA)), globalenv())
+  } else {
+    set.seed(seed, kind = "Mersenne-Twister", normal.kind = "Inversion", sample.kind = "Rejection")
+  }
+}

@@ -1,0 +1,61 @@
+"""What a command says last, and its exit status."""
+
+import sys
+import unicodedata
+from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn
+
+import typer
+
+if TYPE_CHECKING:
+    from parity.evidence.record import Evidence
+
+AGREES, DIFFERS, BAD_INPUT, NOT_CHECKED = range(4)
+_STATUS = {"fail": DIFFERS, "incomplete": NOT_CHECKED}
+_MOST_NAMES = 20
+_MOST_FINDINGS = 8
+
+
+def say(text: str = "", *, error: bool = False) -> None:
+    """Users' names cannot steer the terminal, and one that it cannot show does not stop the run."""
+    stream = sys.stderr if error else sys.stdout
+    plain = "".join(
+        repr(letter)[1:-1] if letter != "\n" and unicodedata.category(letter) == "Cc" else letter
+        for letter in text
+    )
+    encoding = stream.encoding or "utf-8"
+    print(plain.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
+
+
+def finish(evidence: "Evidence", out: Path) -> NoReturn:
+    from parity.outputs.findings import findings, headline
+
+    if screening := evidence.screening:
+        kept = screening.kept
+        more = f" and {len(kept) - _MOST_NAMES} more" if len(kept) > _MOST_NAMES else ""
+        say(
+            f"Kept {len(kept)} of {len(screening.variables)} columns: "
+            f"{', '.join(kept[:_MOST_NAMES])}{more}"
+        )
+        for remark in screening.remarks:
+            if remark.level == "warning":
+                say(f"  Warning: {remark.note.text}")
+    if validation := evidence.validation:
+        say(headline(validation))
+        found = findings(validation)
+        for finding in found[:_MOST_FINDINGS]:
+            say(f"  {finding}")
+        if len(found) > _MOST_FINDINGS:
+            say(f"  ... and {len(found) - _MOST_FINDINGS} more in the validation report.")
+    say_where(out)
+    raise typer.Exit(_STATUS.get(validation.verdict, AGREES) if validation else AGREES)
+
+
+def say_where(out: Path) -> None:
+    from parity.evidence.manifest import MANIFEST, Manifest
+
+    written = list(Manifest.model_validate_json((out / MANIFEST).read_bytes()).files)
+    reports = [name for name in written if name.endswith(".pdf")]
+    reports = reports or [name for name in written if name.endswith(".html")]
+    others = len(written) - len(reports) + 1
+    say(f"The outputs are in {out}: {', '.join(reports)} and {others} more files.")

@@ -1,0 +1,79 @@
+"""Options that several commands share."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+DEFAULT_R = "4.5"
+DEFAULT_TIME_LIMIT = 1800.0
+_READING = "Reading the file"
+_R_HELP = "4.2, 4.3, 4.4, 4.5 or latest (installed on first use), or system for your own R."
+
+Data = Annotated[
+    Path,
+    Argument(
+        metavar="DATA",
+        help="A CSV, text, Excel, Parquet, SPSS, Stata, SAS or R file.",
+        show_default=False,
+    ),
+]
+Out = Annotated[Path, Option("--out", metavar="DIR", help="The folder for the outputs.")]
+Config = Annotated[
+    Path | None,
+    Option("--config", metavar="FILE", help="A parity.toml. Every run writes one to start from."),
+]
+Lang = Annotated[
+    str | None, Option("--lang", metavar="CODE", help="The reports' language: en or zh.")
+]
+ModelOn = Annotated[
+    str | None,
+    Option("--model-on", metavar="kept|all", help="Model the kept variables, or all usable ones."),
+]
+R = Annotated[str, Option("--r", metavar="SPEC", help=_R_HELP)]
+SeveralR = Annotated[
+    list[str] | None, Option("--r", metavar="SPEC", help=f"{_R_HELP} May be repeated.")
+]
+TimeLimit = Annotated[
+    float,
+    Option("--time-limit", metavar="SECONDS", min=0.001, max=1e7, help="For each call of R."),
+]
+ProtocolFile = Annotated[
+    Path | None,
+    Option("--protocol", metavar="FILE", help="Your own protocol: see `parity protocol`."),
+]
+BaselineFile = Annotated[
+    Path | None,
+    Option("--baseline", metavar="FILE", help="An earlier evidence.json. Drift from it fails."),
+]
+JunitFile = Annotated[
+    Path | None, Option("--junit", metavar="FILE", help="Also write JUnit XML for a CI server.")
+]
+Sheet = Annotated[
+    str | None,
+    Option("--sheet", metavar="NAME", help="By name, or number from 1.", rich_help_panel=_READING),
+]
+Encoding = Annotated[
+    str | None,
+    Option("--encoding", metavar="NAME", help="Such as gbk or cp932.", rich_help_panel=_READING),
+]
+Matrix = Annotated[
+    bool, Option("--matrix", help="The file is a correlation matrix.", rich_help_panel=_READING)
+]
+NObs = Annotated[
+    int | None,
+    Option("--n-obs", metavar="N", help="The n behind that matrix.", rich_help_panel=_READING),
+]
+
+
+def command_line(*words: str, **options: object) -> str:
+    """The command that repeats a run. Files go by name alone: the record gets mailed around."""
+    parts = ["parity", *words]
+    for name, value in options.items():
+        for one in value if isinstance(value, list) else [value]:
+            if one not in (None, False):
+                parts.append(f"--{name.replace('_', '-')}")
+                if one is not True:
+                    parts.append(one.name if isinstance(one, Path) else str(one))
+    return shlex.join(parts)

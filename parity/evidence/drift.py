@@ -1,0 +1,48 @@
+"""What has changed since an earlier record."""
+
+from typing import Literal
+
+from parity.evidence.values import Note, Real, Record
+
+Side = Literal["r", "python", "data", "settings"]
+
+
+class Movement(Record):
+    """One field of one call that moved by more than its tolerance."""
+
+    comparison: str
+    procedure: str
+    reference: str
+    side: Side
+    field: str
+    """Empty where the whole answer changed, to or from a refusal."""
+    row: str = ""
+    column: str = ""
+    before: str = ""
+    now: str = ""
+    difference: Real | None = None
+    tolerance: Real | None = None
+    remark: Note | None = None
+    """Where it is not a number that moved, but a shape, a label or a refusal."""
+
+
+class VersionChange(Record):
+    engine: Literal["python", "r"]
+    name: str
+    before: str
+    now: str
+
+
+class Drift(Record):
+    baseline_run_id: str
+    baseline_created: str
+    baseline_sha256: str
+    """Of the earlier evidence.json."""
+    versions: list[VersionChange]
+    data_changed: bool
+    settings_changed: list[str]
+    compared: int
+    """Calls that both records hold."""
+    added: list[str]
+    removed: list[str]
+    movements: list[Movement]

@@ -1,0 +1,56 @@
+"""The list of the files that a command wrote, with their hashes."""
+
+import hashlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator
+
+from parity.evidence.values import Record
+
+MANIFEST = "manifest.json"
+
+
+def _inside(name: str) -> str:
+    if not name or Path(name).anchor or ".." in Path(name).parts:
+        raise ValueError("a name leads outside the folder")
+    return name
+
+
+class Entry(Record):
+    sha256: str
+    size_bytes: int
+
+    @classmethod
+    def of(cls, file: Path) -> Self:
+        with file.open("rb") as stream:
+            digest = hashlib.file_digest(stream, "sha256").hexdigest()
+            return cls(sha256=digest, size_bytes=stream.tell())
+
+
+class Manifest(Record):
+    """The folder's manifest lists the PDFs too. The one attached to a PDF cannot, and does not."""
+
+    product: Literal["r-parity"]
+    format_version: Literal[1] = 1
+    files: dict[Annotated[str, AfterValidator(_inside)], Entry]
+    """By path from the folder, with forward slashes."""
+
+    @classmethod
+    def of(cls, folder: Path) -> Self:
+        files = {file.relative_to(folder).as_posix(): file for file in sorted(folder.rglob("*"))}
+        return cls(
+            product="r-parity",
+            files={
+                name: Entry.of(file)
+                for name, file in files.items()
+                if file.is_file() and name != MANIFEST
+            },
+        )
+
+    def including(self, files: Mapping[str, Entry]) -> Self:
+        return self.model_copy(update={"files": dict(sorted({**files, **self.files}.items()))})
+
+    def to_json(self) -> bytes:
+        return self.model_dump_json(indent=1).encode() + b"\n"

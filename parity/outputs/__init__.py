@@ -1,0 +1,1 @@
+"""Writing a command's files."""

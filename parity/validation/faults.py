@@ -1,0 +1,227 @@
+"""Proof that the comparison can fail: faults planted in this run's own results."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import get_args
+
+import numpy as np
+import pandas as pd
+
+from parity.compare.alignment import carry, oblique, signs_and_order
+from parity.compare.cells import Floats, is_numeric, limits
+from parity.compare.diff import Outputs, diff
+from parity.evidence.assurance import SeededFault
+from parity.evidence.checks import Follows, Freedom, Leeway, Rule
+from parity.evidence.values import Note, note
+from parity.procedures.declaration import Procedure
+from parity.validation.answers import Given
+
+_LEAST_NUDGE = 1e-4
+# A nudge grows with the tolerance only so far: a protocol that would pass this much fails.
+_MOST_NUDGE = 0.05
+# A solution that a fault would change by less than this is no place to plant it.
+_VISIBLE = 0.02
+
+
+@dataclass(frozen=True)
+class _Site:
+    """A result that agrees with R."""
+
+    rules: Sequence[Rule]
+    leeway: Leeway
+    outputs: Outputs
+
+    def find(self, wanted: Callable[[Rule, pd.DataFrame], bool]) -> Rule | None:
+        given = (rule for rule in self.rules if rule.field in self.outputs)
+        return next((rule for rule in given if wanted(rule, self.outputs[rule.field])), None)
+
+    def following(self, follows: Follows) -> Rule | None:
+        return self.find(lambda rule, table: rule.follows == follows and _finite(table))
+
+    @property
+    def anchor(self) -> Rule | None:
+        return self.find(lambda rule, table: rule.field == self.leeway.anchor and _finite(table))
+
+
+@dataclass(frozen=True)
+class _Planted:
+    field: str
+    """Whose check has to catch it."""
+    changes: Mapping[str, pd.DataFrame]
+    what: Note
+
+
+def _nudged_value(site: _Site) -> _Planted | None:
+    rule = site.find(lambda rule, table: _measured(rule, table) and rule.follows is None)
+    return rule and _nudge(site, rule)
+
+
+def _nudged_loading(site: _Site) -> _Planted | None:
+    return site.anchor and _nudge(site, site.anchor)
+
+
+def _nudge(site: _Site, rule: Rule) -> _Planted | None:
+    table = site.outputs[rule.field].astype(float)
+    allowed = limits(rule, table.to_numpy(), site.leeway.condition)[-1, 0]
+    scale = max(1.0, np.abs(table.to_numpy()).max())
+    size = min(max(_LEAST_NUDGE, 10 * allowed), _MOST_NUDGE * scale)
+    table.iloc[-1, 0] += size
+    what = note("planted.nudge", field=rule.field, row=table.index[-1], size=size)
+    return _Planted(rule.field, {rule.field: table}, what)
+
+
+def _forgotten_rotation(site: _Site) -> _Planted | None:
+    """The same model on its principal axes, with every field carried along consistently."""
+    ladder = get_args(Freedom)
+    allowed = ladder.index(site.leeway.permitted) > ladder.index("signs") or site.leeway.tied
+    if site.anchor is None or allowed or site.following("phi"):
+        return None
+    name = site.anchor.field
+    loadings = site.outputs[name].to_numpy(dtype=float)
+    axes = loadings @ np.linalg.svd(loadings, full_matrices=False).Vh.T
+    size = _distance(axes @ signs_and_order(axes, loadings), loadings)
+    if size < _VISIBLE or np.linalg.matrix_rank(loadings) < loadings.shape[1]:
+        return None
+    turn = oblique(loadings, axes)
+    changes = {
+        rule.field: carry(site.outputs[rule.field], rule.follows, turn)
+        for rule in site.rules
+        if rule.field in site.outputs and rule.follows in ("pattern", "structure")
+        if site.outputs[rule.field].shape[1] == len(turn)
+    }
+    return _Planted(name, changes, note("planted.rotation", size=size))
+
+
+def _misordered_phi(site: _Site) -> _Planted | None:
+    rule = site.following("phi")
+    if rule is None:
+        return None
+    phi = site.outputs[rule.field]
+    # Two factors in the other order have the same Φ, so one of them also keeps its old sign.
+    unsorted = np.roll(np.eye(len(phi)), 1, axis=1)
+    unsorted[0] *= -1
+    wrong = carry(phi, "phi", unsorted)
+    size = _distance(wrong.to_numpy(), phi.to_numpy())
+    what = note("planted.phi", size=size)
+    return _Planted(rule.field, {rule.field: wrong}, what) if size >= _VISIBLE else None
+
+
+def _flipped_score(site: _Site) -> _Planted | None:
+    rule = site.find(
+        lambda rule, table: (
+            rule.per_case and rule.follows is not None and table.iloc[:, -1].abs().max() >= _VISIBLE
+        )
+    )
+    if rule is None:
+        return None
+    scores = site.outputs[rule.field].copy()
+    scores.iloc[:, -1] *= -1
+    what = note("planted.score", column=scores.columns[-1])
+    return _Planted(rule.field, {rule.field: scores}, what)
+
+
+def _moved_variable(site: _Site) -> _Planted | None:
+    rule = site.find(
+        lambda rule, table: (
+            rule.decision
+            and not rule.per_case
+            and table.shape[1] == 1
+            and 1 < table.iloc[:, 0].nunique() < table.iloc[:, 0].count()
+        )
+    )
+    if rule is None:
+        return None
+    groups = site.outputs[rule.field].copy()
+    column = groups.iloc[:, 0]
+    groups.iloc[0, 0] = column[column.notna() & (column != column.iloc[0])].iloc[0]
+    what = note("planted.moved", field=rule.field, row=groups.index[0])
+    return _Planted(rule.field, {rule.field: groups}, what)
+
+
+def _lost_value(site: _Site) -> _Planted | None:
+    rule = site.find(_measured)
+    if rule is None:
+        return None
+    table = site.outputs[rule.field].astype(float)
+    table.iloc[-1, 0] = np.nan
+    what = note("planted.lost", field=rule.field, row=table.index[-1])
+    return _Planted(rule.field, {rule.field: table}, what)
+
+
+def _swapped_labels(site: _Site) -> _Planted | None:
+    rule = site.find(
+        lambda rule, table: (
+            _measured(rule, table) and rule.follows in (None, "pattern") and len(table) > 1
+        )
+    )
+    if rule is None:
+        return None
+    table = site.outputs[rule.field]
+    first, second, *others = table.index
+    what = note("planted.labels", field=rule.field, first=first, second=second)
+    return _Planted(rule.field, {rule.field: table.set_axis([second, first, *others])}, what)
+
+
+_FAULTS: Mapping[str, Callable[[_Site], _Planted | None]] = {
+    "nudged_loading": _nudged_loading,
+    "forgotten_rotation": _forgotten_rotation,
+    "misordered_phi": _misordered_phi,
+    "flipped_score": _flipped_score,
+    "moved_variable": _moved_variable,
+    "nudged_value": _nudged_value,
+    "lost_value": _lost_value,
+    "swapped_labels": _swapped_labels,
+}
+
+
+class FaultSeeder:
+    """Plants each fault once, in the first result that can hold it."""
+
+    def __init__(self) -> None:
+        self._seeded: dict[str, SeededFault] = {}
+
+    def offer(
+        self,
+        comparison: str,
+        procedure: Procedure,
+        rules: Sequence[Rule],
+        leeway: Leeway,
+        python: Given,
+        r: Given,
+    ) -> None:
+        site = _Site(rules, leeway, python.outputs)
+        for code, plant in _FAULTS.items():
+            planted = None if code in self._seeded else plant(site)
+            if planted is None:
+                continue
+            checks = diff(rules, {**python.outputs, **planted.changes}, r.outputs, leeway).checks
+            check = next(one for one in checks if one.rule and one.rule.field == planted.field)
+            self._seeded[code] = SeededFault(
+                code=code,
+                status="caught" if check.outcome == "differs" else "missed",
+                comparison=comparison,
+                procedure=procedure.name,
+                planted=planted.what,
+                check=check,
+            )
+
+    def faults(self) -> list[SeededFault]:
+        return [
+            self._seeded.get(code, SeededFault(code=code, status="no_place")) for code in _FAULTS
+        ]
+
+
+def _finite(table: pd.DataFrame) -> bool:
+    return (
+        is_numeric(table)
+        and not table.empty
+        and bool(np.isfinite(table.astype(float)).all(axis=None))
+    )
+
+
+def _measured(rule: Rule, table: pd.DataFrame) -> bool:
+    return rule.limit > 0 and not rule.per_case and _finite(table)
+
+
+def _distance(first: Floats, second: Floats) -> float:
+    return float(np.abs(first - second).max())

@@ -1,0 +1,49 @@
+"""Faults of an older R: its answer is put right by its own tools, and the fault is listed."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from parity.compare.diff import diff
+from parity.evidence.checks import DeviationProof, Leeway, Rule, Words
+from parity.evidence.values import Table
+from parity.procedures.declaration import Arguments, OldFault, Procedure
+from parity.rbridge.session import RSession
+from parity.validation.answers import Given, ask_r
+
+
+@dataclass(frozen=True)
+class Mended:
+    answer: Given
+    proofs: list[DeviationProof]
+    uncorrected: dict[str, Table | Words]
+
+
+def mend_old_faults(
+    session: RSession, procedure: Procedure, arguments: Arguments, rules: Sequence[Rule], r: Given
+) -> Mended:
+    """Both answers are R's, so whether a fault is listed does not depend on Python's."""
+    proofs, uncorrected = [], dict[str, Table | Words]()
+    for fault in procedure.old_faults:
+        if not (_has(session, fault) and fault.when(procedure.with_defaults(arguments))):
+            continue
+        right = r.with_mended(ask_r(session, procedure, arguments, f"_{fault.deviation}"))
+        if right.error is not None:
+            continue
+        checks = diff(rules, r.outputs, right.outputs, Leeway()).checks
+        wrong = [check for check in checks if check.outcome == "differs"]
+        if wrong:
+            sizes = [check.difference for check in wrong if check.difference is not None]
+            size = max(sizes, default=None)
+            proofs.append(
+                DeviationProof(code=fault.deviation, outcome="known_deviation", size=size)
+            )
+            given = r.stored([check.rule for check in wrong if check.rule]).outputs
+            uncorrected = given | uncorrected
+            r = right
+    return Mended(r, proofs, uncorrected)
+
+
+def _has(session: RSession, fault: OldFault) -> bool:
+    version = re.findall(r"\d+", session.versions()[fault.package])
+    return tuple(map(int, version)) < fault.mended_in
