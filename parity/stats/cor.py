@@ -1,5 +1,6 @@
-"""Correlations, as R's `cor`."""
+"""Correlations and covariances, as R's `cor` and `cov`."""
 
+from collections.abc import Callable
 from typing import Literal, overload
 
 import numpy as np
@@ -8,8 +9,8 @@ import pandas as pd
 from parity.errors import InputError, Refusal
 from parity.stats.inputs import Data, Floats, check_choice, numeric_frame
 from parity.stats.kendall import kendall
-from parity.stats.pearson import pairwise_pearson, pearson, shared_rows
-from parity.stats.ranks import pairwise_spearman, rank_columns
+from parity.stats.pearson import moments, pearson, shared_rows
+from parity.stats.ranks import spearman
 
 Method = Literal["pearson", "spearman", "kendall"]
 # The last two are the abbreviations that R users type.
@@ -36,33 +37,18 @@ def cor(
     Two vectors give a number. A correlation that is undefined, for a constant or a column with
     gaps under `use="everything"`, is NaN.
     """
-    check_choice("use", use, Use)
     check_choice("method", method, Method)
-    left, right = _frames(x, y)
-    a, b = left.to_numpy(), None if y is None else right.to_numpy()
-    pairwise = use in ("pairwise.complete.obs", "pairwise")
-    if use == "all.obs":
-        for frame in (left, right):
-            refuse_gaps(frame, "Choose use='pairwise.complete.obs' or use='complete.obs'.")
-    elif use != "everything" and not pairwise:
-        a, b = _complete_rows(a, b)
-        if not len(a) and use != "na.or.complete":
-            raise Refusal(
-                "No row is complete. Choose use='pairwise.complete.obs', or drop the columns "
-                "with the most missing values.",
-                "missing_values",
-            )
+    measure = {"pearson": pearson, "spearman": spearman, "kendall": kendall}[method]
+    return _measure_columns(measure, x, y, use, unit_diagonal=True)
 
-    if len(a) < 2:
-        values = np.full((left.shape[1], right.shape[1]), np.nan)
-    else:
-        values = _correlate(a, b, method, pairwise)
-        if y is None:
-            undefined = np.isnan(values.diagonal()) & pairwise
-            np.fill_diagonal(values, np.where(undefined, np.nan, 1))
-    if y is not None and np.ndim(x) == np.ndim(y) == 1:
-        return float(values[0, 0])
-    return pd.DataFrame(values, index=left.columns, columns=right.columns, copy=False)
+
+@overload
+def cov(x: Data, y: None = None, use: Use = ...) -> pd.DataFrame: ...
+@overload
+def cov(x: Data, y: Data, use: Use = ...) -> pd.DataFrame | float: ...
+def cov(x: Data, y: Data | None = None, use: Use = "everything") -> pd.DataFrame | float:
+    """Covariances, with the divisor n − 1. The arguments are those of `cor`."""
+    return _measure_columns(lambda a, b: moments(a, b).covariance(), x, y, use, unit_diagonal=False)
 
 
 def pairwise_count(x: Data, y: Data | None = None) -> pd.DataFrame:
@@ -113,15 +99,50 @@ def _complete_rows(a: Floats, b: Floats | None) -> tuple[Floats, Floats | None]:
     return a[~gaps], None if b is None else b[~gaps]
 
 
-def _correlate(a: Floats, b: Floats | None, method: Method, pairwise: bool) -> Floats:
-    if method == "kendall":
-        values = kendall(a, b)
-        if not pairwise:
-            values[np.isnan(a).any(axis=0)] = np.nan
-            values[:, np.isnan(a if b is None else b).any(axis=0)] = np.nan
-        return values
-    if pairwise and (np.isnan(a).any() or (b is not None and np.isnan(b).any())):
-        return pairwise_pearson(a, b) if method == "pearson" else pairwise_spearman(a, b)
-    if method == "spearman":
-        return pearson(rank_columns(a), None if b is None else rank_columns(b))
-    return pearson(a, b)
+def _measure_columns(
+    measure: Callable[[Floats, Floats | None], Floats],
+    x: Data,
+    y: Data | None,
+    use: Use,
+    unit_diagonal: bool,
+) -> pd.DataFrame | float:
+    """Apply R's rules for missing values to a measure that deletes them pairwise."""
+    check_choice("use", use, Use)
+    left, right = _frames(x, y)
+    a, b = left.to_numpy(), None if y is None else right.to_numpy()
+    pairwise = use in ("pairwise.complete.obs", "pairwise")
+    if use == "all.obs":
+        for frame in (left, right):
+            refuse_gaps(frame, "Choose use='pairwise.complete.obs' or use='complete.obs'.")
+    elif use != "everything" and not pairwise:
+        a, b = _complete_rows(a, b)
+        if not len(a) and use != "na.or.complete":
+            raise Refusal(
+                "No row is complete. Choose use='pairwise.complete.obs', or drop the columns "
+                "with the most missing values.",
+                "missing_values",
+            )
+
+    if len(a) < 2:
+        values = np.full((left.shape[1], right.shape[1]), np.nan)
+    else:
+        values = _on_whole_columns(measure, a, b) if use == "everything" else measure(a, b)
+        if y is None and unit_diagonal:
+            undefined = np.isnan(values.diagonal()) & pairwise
+            np.fill_diagonal(values, np.where(undefined, np.nan, 1))
+    if y is not None and np.ndim(x) == np.ndim(y) == 1:
+        return float(values[0, 0])
+    return pd.DataFrame(values, index=left.columns, columns=right.columns, copy=False)
+
+
+def _on_whole_columns(
+    measure: Callable[[Floats, Floats | None], Floats], a: Floats, b: Floats | None
+) -> Floats:
+    rows = ~np.isnan(a).any(axis=0)
+    columns = rows if b is None else ~np.isnan(b).any(axis=0)
+    if rows.all() and columns.all():
+        return measure(a, b)
+    values = np.full((len(rows), len(columns)), np.nan)
+    if rows.any() and columns.any():
+        values[np.ix_(rows, columns)] = measure(a[:, rows], None if b is None else b[:, columns])
+    return values

@@ -7,10 +7,7 @@ import numpy as np
 
 from parity.stats.inputs import Floats
 from parity.stats.pearson import correlation
-from parity.stats.ranks import Coded, Integers, code_columns
-
-# Pairs of columns are counted together, as many as stay in the processor's cache.
-BATCH_VALUES = 2**15
+from parity.stats.ranks import Coded, Integers, batches, code_columns
 
 
 class PairCounts(NamedTuple):
@@ -21,8 +18,12 @@ class PairCounts(NamedTuple):
     untied_x: Floats
     untied_y: Floats
 
+    @property
+    def excess(self) -> Floats:
+        return self.concordant - self.discordant
+
     def tau_b(self) -> Floats:
-        return correlation(self.concordant - self.discordant, self.untied_x, self.untied_y)
+        return correlation(self.excess, self.untied_x, self.untied_y)
 
 
 def kendall(x: Floats, y: Floats | None = None) -> Floats:
@@ -44,10 +45,8 @@ def count_pairs(
 ) -> Iterator[tuple[Integers, PairCounts]]:
     """One coded column against some columns of a table, in batches."""
     few = (levels + 1) * (table.levels[columns] + 1) <= 2 * len(codes)
-    size = max(1, BATCH_VALUES // len(codes))
     for count, chosen in ((_by_tables, columns[few]), (_by_sorting, columns[~few])):
-        for start in range(0, len(chosen), size):
-            batch = chosen[start : start + size]
+        for batch in batches(chosen, len(codes)):
             yield batch, count(codes, levels, Coded(table.codes[batch], table.levels[batch]))
 
 

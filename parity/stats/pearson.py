@@ -1,10 +1,14 @@
-"""Pearson correlations of arrays, by matrix products that keep their digits."""
+"""Moments of pairs of columns, by matrix products that keep their digits."""
 
 from collections.abc import Iterator
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from parity.stats.inputs import Floats
+
+Flags: TypeAlias = NDArray[np.bool_]
 
 # Rows are centred a block at a time, so the table is never copied whole.
 BLOCK_ROWS = 2048
@@ -13,109 +17,124 @@ BLOCK_ROWS = 2048
 LEAST_VARIANCE_SHARE = 0.01
 
 
+class Side(NamedTuple):
+    """One variable of each pair, on the rows that the pair shares."""
+
+    centre: Floats
+    offset: Floats
+    """The mean less the centre. Kept apart, they hold a large mean to the digits of its spread."""
+    norm: Floats
+    """The root of the sum of squared deviations, which unlike the sum cannot overflow."""
+
+
+class Moments(NamedTuple):
+    """For each column of x with each of y. What is the same along an axis has length 1 there."""
+
+    counts: Floats
+    x: Side
+    y: Side
+    cosines: Floats
+    """The correlations, but 0 where they are undefined."""
+
+    def correlation(self) -> Floats:
+        return np.where((self.x.norm > 0) & (self.y.norm > 0), self.cosines, np.nan)
+
+    def covariance(self) -> Floats:
+        divisors = np.where(self.counts > 1, self.counts - 1, np.nan)
+        return self.cosines * (self.x.norm * self.y.norm) / divisors
+
+
 def pearson(x: Floats, y: Floats | None = None) -> Floats:
-    """The columns of x against those of y, or of x. A gap or a constant gives NaN."""
-    left = _Centred(x, skip_gaps=False)
-    right = left if y is None else _Centred(y, skip_gaps=False)
-    products = np.zeros((left.width, right.width))
-    sums_x, sums_y = np.zeros(left.width), np.zeros(right.width)
-    squares_x, squares_y = np.zeros(left.width), np.zeros(right.width)
-    for rows in _blocks(len(x)):
-        a = left.block(rows)
-        b = a if y is None else right.block(rows)
-        products += a.T @ b
-        sums_x += a.sum(axis=0)
-        if y is not None:
-            sums_y += b.sum(axis=0)
-            squares_x += np.einsum("ij,ij->j", a, a)
-            squares_y += np.einsum("ij,ij->j", b, b)
-    if y is None:
-        sums_y, squares_x, squares_y = sums_x, products.diagonal(), products.diagonal()
-    # The sums would be zero but for the rounding of the means, which they put right.
-    n = len(x)
-    return correlation(
-        products - np.outer(sums_x, sums_y) / n,
-        (squares_x - sums_x**2 / n)[:, None],
-        squares_y - sums_y**2 / n,
-    )
+    """The columns of x against those of y, or of x, on the rows where both are present."""
+    return moments(x, y).correlation()
 
 
-def pairwise_pearson(x: Floats, y: Floats | None = None) -> Floats:
-    """Each pair of columns on the rows where both are present."""
-    left = _Centred(x, skip_gaps=True)
-    right = left if y is None else _Centred(y, skip_gaps=True)
-    products = np.zeros((left.width, right.width))
-    moments_x = np.zeros((2, left.width, right.width))
-    moments_y = moments_x if y is None else np.zeros((2, right.width, left.width))
+def moments(x: Floats, y: Floats | None = None) -> Moments:
+    left = _Columns(x)
+    right = left if y is None else _Columns(y)
+    products = np.zeros((x.shape[1], right.values.shape[1]))
+    # Sums and sums of squares: over all of a column's rows, then those of each column with gaps.
+    sums_x = np.zeros((2, x.shape[1], 1 + len(right.gappy)))
+    sums_y = sums_x if y is None else np.zeros((2, y.shape[1], 1 + len(left.gappy)))
+    counts = np.zeros((1 + len(left.gappy), 1 + len(right.gappy)))
     for rows in _blocks(len(x)):
-        a, present_a = _zero_gaps(left.block(rows))
-        b, present_b = (a, present_a) if y is None else _zero_gaps(right.block(rows))
+        a, present_a = left.block(rows)
+        b, present_b = (a, present_a) if y is None else right.block(rows)
         products += a.T @ b
-        _add_moments(moments_x, a, present_b)
+        counts += _shared(present_a, present_b)
+        _add_sums(sums_x, a, present_b)
         if y is not None:
-            _add_moments(moments_y, b, present_a)
-    counts = shared_rows(x, y)
+            _add_sums(sums_y, b, present_a)
+
+    counts = counts[np.ix_(left.patterns, right.patterns)]
     n = np.maximum(counts, 1)
-    (sums_x, squares_x), (sums_y, squares_y) = moments_x, moments_y.transpose(0, 2, 1)
-    spread_x, spread_y = squares_x - sums_x**2 / n, squares_y - sums_y**2 / n
-    result = correlation(products - sums_x * sums_y / n, spread_x, spread_y)
-    result[counts < 2] = np.nan
-
-    doubtful = (spread_x <= LEAST_VARIANCE_SHARE * squares_x) | (
-        spread_y <= LEAST_VARIANCE_SHARE * squares_y
+    (sum_x, squares_x), (sum_y, squares_y) = sums_x[..., right.patterns], sums_y[..., left.patterns]
+    spread_x, spread_y = squares_x - sum_x**2 / n, squares_y - sum_y**2 / n.T
+    products -= sum_x * sum_y.T / n
+    found = Moments(
+        counts,
+        left.side(sum_x / n, spread_x),
+        Side(*(part.T for part in right.side(sum_y / n.T, spread_y))),
+        correlation(products, spread_x, spread_y.T, undefined=0),
     )
-    doubtful &= (counts > 1) & np.outer(left.varies, right.varies)
-    if y is None:
-        doubtful = np.triu(doubtful)
-    for i in np.flatnonzero(doubtful.any(axis=1)):
-        columns = np.flatnonzero(doubtful[i])
-        for batch in np.array_split(columns, min(len(columns), 1 + len(columns) * len(x) // 2**20)):
-            result[i, batch] = _on_own_rows(x[:, [i]], right.values[:, batch])
-        if y is None:
-            result[columns, i] = result[i, columns]
-    return result
+    lost = spread_x < LEAST_VARIANCE_SHARE * squares_x
+    lost = lost | (spread_y < LEAST_VARIANCE_SHARE * squares_y).T
+    return _mended(found, lost, x, y) if lost.any() else found
 
 
 def shared_rows(x: Floats, y: Floats | None = None) -> Floats:
     """For each pair of columns, the number of rows where both are present."""
     counts = np.zeros((x.shape[1], (x if y is None else y).shape[1]))
     for rows in _blocks(len(x)):
-        # Single precision counts a block exactly, in half the time.
-        a = (x[rows] == x[rows]).astype(np.float32)
-        b = a if y is None else (y[rows] == y[rows]).astype(np.float32)
-        counts += a.T @ b
+        a = ~np.isnan(x[rows])
+        counts += _shared(a, a if y is None else ~np.isnan(y[rows]))
     return counts
 
 
-def correlation(products: Floats, spread_x: Floats, spread_y: Floats) -> Floats:
-    """Products over the root of both spreads, within ±1, and NaN where either has no spread."""
+def correlation(
+    products: Floats, spread_x: Floats, spread_y: Floats, undefined: float = np.nan
+) -> Floats:
+    """Products over the root of both spreads, within ±1, where both have any."""
     scale = np.sqrt(np.maximum(spread_x, 0)) * np.sqrt(np.maximum(spread_y, 0))
-    result = np.divide(products, scale, out=np.full(products.shape, np.nan), where=scale > 0)
+    result = np.full(products.shape, undefined, dtype=float)
+    np.divide(products, scale, out=result, where=scale > 0)
     return np.clip(result, -1, 1, out=result)
 
 
-class _Centred:
+class _Columns:
     """Columns less their means, in units whose squares neither overflow nor vanish."""
 
-    def __init__(self, values: Floats, skip_gaps: bool) -> None:
+    def __init__(self, values: Floats) -> None:
         self.values = values
-        self.width: int = values.shape[1]
-        low, high = np.fmin.reduce(values), np.fmax.reduce(values)
-        self.varies = low < high
-        exponents = np.frexp(np.fmax(np.abs(low), np.abs(high)))[1]
+        low, high = (np.nan_to_num(end.reduce(values)) for end in (np.fmin, np.fmax))
+        exponents = np.frexp(np.maximum(np.abs(low), np.abs(high)))[1]
         self._shifts = np.where(np.abs(exponents) > 100, -exponents, 0)
         scaled = self._scaled(values)
         means = scaled.mean(axis=0)
-        if skip_gaps:
-            for j in np.flatnonzero(np.isnan(means) & self.varies):
-                column = scaled[:, j]
-                means[j] = column[column == column].mean()
+        self.gappy = np.flatnonzero(np.isnan(means))
+        for j in self.gappy:
+            column = scaled[:, j]
+            column = column[column == column]
+            means[j] = column.sum() / max(len(column), 1)
         # The mean of a constant can differ from it in the last place.
-        self._centres = np.where(self.varies, means, self._scaled(np.nan_to_num(low)))
+        self._centres = np.clip(means, self._scaled(low), self._scaled(high))
+        self.patterns = np.zeros(values.shape[1] if len(self.gappy) else 1, dtype=np.int64)
+        """For each column, which of the indicators that `block` gives marks its rows."""
+        self.patterns[self.gappy] = 1 + np.arange(len(self.gappy))
 
-    def block(self, rows: slice) -> Floats:
-        centred: Floats = self._scaled(self.values[rows]) - self._centres
-        return centred
+    def block(self, rows: slice) -> tuple[Floats, Flags]:
+        """Deviations with 0 for gaps, and indicators: of all rows, then of each gappy column's."""
+        centred = self._scaled(self.values[rows]) - self._centres
+        present = np.ones((len(centred), 1 + len(self.gappy)), dtype=bool, order="F")
+        if len(self.gappy):
+            gaps = np.isnan(centred)
+            np.copyto(centred, 0, where=gaps)
+            present[:, 1:] = ~gaps[:, self.gappy]
+        return centred, present
+
+    def side(self, offsets: Floats, spreads: Floats) -> Side:
+        parts = self._centres[:, None], offsets, np.sqrt(np.maximum(spreads, 0))
+        return Side(*(np.ldexp(part, -self._shifts[:, None]) for part in parts))
 
     def _scaled(self, values: Floats) -> Floats:
         return np.ldexp(values, self._shifts) if self._shifts.any() else values
@@ -125,29 +144,50 @@ def _blocks(n: int) -> Iterator[slice]:
     return (slice(start, start + BLOCK_ROWS) for start in range(0, n, BLOCK_ROWS))
 
 
-def _zero_gaps(block: Floats) -> tuple[Floats, Floats]:
-    gaps = np.isnan(block)
-    np.copyto(block, 0, where=gaps)
-    return block, (~gaps).astype(float)
+def _shared(a: Flags, b: Flags) -> NDArray[np.float32]:
+    """Single precision counts a block exactly, in half the time."""
+    first = a.astype(np.float32)
+    return first.T @ (first if b is a else b.astype(np.float32))
 
 
-def _add_moments(moments: Floats, block: Floats, present: Floats) -> None:
-    """Add each column's sum and sum of squares over the rows that each other column has."""
-    moments[0] += block.T @ present
-    moments[1] += (block * block).T @ present
+def _add_sums(sums: Floats, block: Floats, present: Flags) -> None:
+    weights = present.astype(float)
+    sums[0] += block.T @ weights
+    sums[1] += np.square(block).T @ weights
 
 
-def _on_own_rows(column: Floats, others: Floats) -> Floats:
-    """One column against several, each pair centred on the rows that it shares."""
-    gaps = np.isnan(column) | np.isnan(others)
-    a, b = (
-        _zero_gaps(_Centred(np.where(gaps, np.nan, side), skip_gaps=True).block(slice(None)))[0]
-        for side in (column, others)
+def _mended(found: Moments, lost: Flags, x: Floats, y: Floats | None) -> Moments:
+    """Each lost pair again, centred on the rows that it shares."""
+    left, right = (
+        Side(*(np.broadcast_to(part, lost.shape).copy() for part in side))
+        for side in (found.x, found.y)
     )
-    n = (~gaps).sum(axis=0)
+    for i in np.flatnonzero(lost.any(axis=1)):
+        rows, columns = np.flatnonzero(~np.isnan(x[:, i])), np.flatnonzero(lost[i])
+        columns = columns[columns >= i] if y is None else columns
+        size = max(1, 64 * BLOCK_ROWS // len(rows))
+        for start in range(0, len(columns), size):
+            batch = columns[start : start + size]
+            others = (x if y is None else y).T[np.ix_(batch, rows)]
+            present = ~np.isnan(others)
+            (one, a), (other, b) = (_unit_rows(v, present) for v in (x[rows, i], others))
+            found.cosines[i, batch] = np.clip(np.vecdot(a, b), -1, 1)
+            for whole, part in zip((*left, *right), (*one, *other), strict=True):
+                whole[i, batch] = part
+            if y is None:
+                found.cosines[batch, i] = found.cosines[i, batch]
+                for whole, part in zip((*right, *left), (*one, *other), strict=True):
+                    whole[batch, i] = part
+    return found._replace(x=left, y=right)
 
-    def moment(u: Floats, v: Floats) -> Floats:
-        about_means: Floats = (u * v).sum(axis=0) - u.sum(axis=0) * v.sum(axis=0) / n
-        return about_means
 
-    return correlation(moment(a, b), moment(a, a), moment(b, b))
+def _unit_rows(values: Floats, present: Flags) -> tuple[Side, Floats]:
+    """Deviations of length 1. Starting from one of its own values leaves a constant at exactly 0."""
+    centre = np.broadcast_to(values, present.shape)[np.arange(len(present)), present.argmax(axis=1)]
+    deviations = np.where(present, values - centre[:, None], 0)
+    offset = deviations.sum(axis=1) / present.sum(axis=1)
+    deviations -= offset[:, None] * present
+    unit = np.abs(deviations).max(axis=1)
+    deviations /= np.where(unit, unit, 1)[:, None]
+    length = np.linalg.norm(deviations, axis=1)
+    return Side(centre, offset, unit * length), deviations / np.maximum(length, 1)[:, None]

@@ -1,14 +1,14 @@
 """Ranks, and Spearman's correlation on the rows that each pair shares."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations_with_replacement, product
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from parity.stats.inputs import Floats
-from parity.stats.pearson import correlation
+from parity.stats.pearson import Flags, correlation, pearson
 
 Integers: TypeAlias = NDArray[np.int64]
 
@@ -44,48 +44,73 @@ def rank_columns(values: Floats) -> Floats:
     return ranks.T
 
 
-def pairwise_spearman(x: Floats, y: Floats | None = None) -> Floats:
-    """Spearman's rho, ranking afresh on each pair's rows.
+def spearman(x: Floats, y: Floats | None = None) -> Floats:
+    """Spearman's rho, ranking afresh on the rows that each pair shares.
 
     Each column is sorted once; ranks on any subset of rows then follow from counting. Columns
     with the same gaps are taken together.
     """
-    left = _by_gaps(x)
-    pairs = combinations_with_replacement(left, 2) if y is None else product(left, _by_gaps(y))
-    result = np.empty((x.shape[1], (x if y is None else y).shape[1]))
-    for first, second in pairs:
-        rows = np.flatnonzero(first.present & second.present)
-        a = _centred_ranks(first.codes, rows)
-        b = a if first is second else _centred_ranks(second.codes, rows)
-        block = correlation(a @ b.T, np.vecdot(a, a)[:, None], np.vecdot(b, b))
-        result[first.columns[:, None], second.columns] = block
+    if not (np.isnan(x).any() or (y is not None and np.isnan(y).any())):
+        return pearson(rank_columns(x), None if y is None else rank_columns(y))
+    left = code_columns(x)
+    right = left if y is None else code_columns(y)
+    result = np.full((len(left.levels), len(right.levels)), np.nan)
+    waiting = np.ones(len(right.levels), dtype=bool)
+    for group, rows in _by_gaps(x):
+        columns = np.flatnonzero(waiting)
+        others = Coded(right.codes[columns].take(rows, axis=1), right.levels[columns])
+        block = _against(left.codes[group].take(rows, axis=1), others)
+        result[np.ix_(group, columns)] = block
         if y is None:
-            result[second.columns[:, None], first.columns] = block.T
+            result[np.ix_(columns, group)] = block.T
+            waiting[group] = False
     return result
 
 
-@dataclass(frozen=True)
-class _SameGaps:
-    columns: Integers
-    codes: Integers
-    present: NDArray[np.bool_]
+def batches(columns: Integers, rows: int) -> Iterator[Integers]:
+    """Columns are taken together, as many as stay in the processor's cache."""
+    size = max(1, 2**15 // rows)
+    return (columns[start : start + size] for start in range(0, len(columns), size))
 
 
-def _by_gaps(values: Floats) -> list[_SameGaps]:
-    codes, present = code_columns(values).codes, np.ascontiguousarray(~np.isnan(values.T))
+def _by_gaps(values: Floats) -> Iterator[tuple[Integers, Integers]]:
+    """Columns that have the same two or more rows, and those rows; the fewest rows first."""
+    present = ~np.isnan(values.T)
+    counts, packed = present.sum(axis=1), np.packbits(present, axis=1)
     patterns: dict[bytes, list[int]] = {}
-    for j, pattern in enumerate(np.packbits(present, axis=1)):
-        patterns.setdefault(pattern.tobytes(), []).append(j)
-    return [_SameGaps(np.array(js), codes[js], present[js[0]]) for js in patterns.values()]
+    for j in np.argsort(counts, kind="stable"):
+        if counts[j] > 1:
+            patterns.setdefault(packed[j].tobytes(), []).append(int(j))
+    return ((np.array(group), np.flatnonzero(present[group[0]])) for group in patterns.values())
 
 
-def _centred_ranks(codes: Integers, rows: Integers) -> Floats:
-    ranks = np.empty((len(codes), len(rows)))
-    for column, ranked in zip(codes, ranks, strict=True):
-        chosen = column.take(rows)
-        counts = np.bincount(chosen)
-        ranked[:] = (counts.cumsum() - (counts + len(rows)) / 2).take(chosen)
-    return ranks
+def _against(codes: Integers, others: Coded) -> Floats:
+    """Columns without gaps against any columns."""
+    present = others.codes != others.levels[:, None]
+    whole = present.all(axis=1)
+    result = np.empty((len(codes), len(whole)))
+    a, b = _centred_ranks(codes), _centred_ranks(others.codes[whole])
+    result[:, whole] = correlation(a @ b.T, np.vecdot(a, a)[:, None], np.vecdot(b, b))
+    for batch in batches(np.flatnonzero(~whole), codes.shape[1]):
+        b = _centred_ranks(others.codes[batch], present[batch])
+        for i, column in enumerate(codes):
+            a = _centred_ranks(column, present[batch])
+            result[i, batch] = correlation(np.vecdot(a, b), np.vecdot(a, a), np.vecdot(b, b))
+    return result
+
+
+def _centred_ranks(codes: Integers, present: Flags | None = None) -> Floats:
+    """Each row's ranks less their mean, among the places that are present, and 0 elsewhere."""
+    cells = codes + 1 if present is None else (codes + 1) * present
+    width = int(cells.max(initial=0)) + 1
+    cells += width * np.arange(len(cells))[:, None]
+    counts = np.bincount(cells.ravel(), minlength=width * len(cells)).reshape(-1, width)
+    counts[:, 0] = 0
+    through = counts.cumsum(axis=1)
+    ranks = (2 * through - counts - through[:, -1:]) / 2
+    ranks[:, 0] = 0
+    centred: Floats = ranks.take(cells)
+    return centred
 
 
 def _runs(column: Floats) -> tuple[Integers, Integers]:
