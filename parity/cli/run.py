@@ -1,3 +1,137 @@
-def run() -> None: ...
-def screen() -> None: ...
-def demo() -> None: ...
+"""`parity run`, `parity screen` and `parity demo`."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn
+
+from parity.cli import options
+from parity.cli.ending import finish
+from parity.cli.options import DEFAULT_R, DEFAULT_TIME_LIMIT, command_line
+
+if TYPE_CHECKING:
+    from parity.evidence.record import Evidence
+    from parity.progress import Progress
+    from parity.screening.settings import Settings
+
+_OUT = Path("parity-out")
+_SETTINGS = "parity.toml"
+_DEMO_TABLE = "synthetic_travel_metrics.csv"
+
+
+def run(
+    data: options.Data,
+    out: options.Out = _OUT,
+    config: options.Config = None,
+    model_on: options.ModelOn = None,
+    lang: options.Lang = None,
+    r: options.R = DEFAULT_R,
+    protocol: options.ProtocolFile = None,
+    baseline: options.BaselineFile = None,
+    junit: options.JunitFile = None,
+    time_limit: options.TimeLimit = DEFAULT_TIME_LIMIT,
+    sheet: options.Sheet = None,
+    encoding: options.Encoding = None,
+    matrix: options.Matrix = False,
+    n_obs: options.NObs = None,
+) -> None:
+    """Screen a table in Python, repeat every stage in R, compare, and write both reports."""
+    from parity.evidence.record import evidence_file
+    from parity.validation.ledger import Ledger
+    from parity.validation.run import screen_beside_r
+
+    reading = {"sheet": sheet, "encoding": encoding, "matrix": matrix or None, "n_obs": n_obs}
+    settings = _settings(config, model_on=model_on, language=lang, **reading)
+    command = command_line(
+        "run", data.name, config=_SETTINGS, r=r, protocol=protocol, baseline=baseline
+    )
+    ledger = Ledger("run", protocol, baseline)
+    job = partial(
+        screen_beside_r, data, settings, command, ledger=ledger, spec=r, time_limit=time_limit
+    )
+    _deliver(job, out, [data, protocol, baseline and evidence_file(baseline)], junit)
+
+
+def screen(
+    data: options.Data,
+    out: options.Out = _OUT,
+    config: options.Config = None,
+    model_on: options.ModelOn = None,
+    lang: options.Lang = None,
+    sheet: options.Sheet = None,
+    encoding: options.Encoding = None,
+    matrix: options.Matrix = False,
+    n_obs: options.NObs = None,
+) -> None:
+    """Screen a table without R: the screening report and its tables."""
+    from parity.validation.run import screen_alone
+
+    reading = {"sheet": sheet, "encoding": encoding, "matrix": matrix or None, "n_obs": n_obs}
+    settings = _settings(config, model_on=model_on, language=lang, **reading)
+    command = command_line("screen", data.name, config=_SETTINGS)
+    _deliver(partial(screen_alone, data, settings, command), out, [data])
+
+
+def demo(
+    out: options.Out = Path("parity-demo"),
+    model_on: options.ModelOn = None,
+    lang: options.Lang = None,
+    r: options.R = DEFAULT_R,
+) -> None:
+    """`run` on a synthetic table of a travel site's daily metrics, which is saved too."""
+    from parity.screening.demo import demo_table
+    from parity.tables.write import write_csv
+    from parity.validation.ledger import Ledger
+    from parity.validation.run import screen_beside_r
+
+    title = "Travel site metrics (synthetic)"
+    settings = _settings(None, model_on=model_on, language=lang, title=title)
+    command = command_line("run", _DEMO_TABLE, config=_SETTINGS, r=r)
+
+    def job(stage: Path, progress: "Progress") -> "Evidence":
+        write_csv(demo_table(), stage / _DEMO_TABLE)
+        return screen_beside_r(
+            stage / _DEMO_TABLE,
+            settings,
+            command,
+            stage,
+            progress,
+            ledger=Ledger("run"),
+            spec=r,
+            time_limit=DEFAULT_TIME_LIMIT,
+        )
+
+    _deliver(job, out, [])
+
+
+def _settings(config: Path | None, **flags: object) -> "Settings":
+    """Flags on the command line override the file."""
+    from parity.reporting.branding import check_presentation
+    from parity.screening.settings import Settings, load_settings
+
+    from_file = load_settings(config) if config else Settings()
+    settings = from_file.changed(**{key: one for key, one in flags.items() if one is not None})
+    check_presentation(settings.report)
+    return settings
+
+
+def _deliver(
+    job: Callable[[Path, "Progress"], "Evidence"],
+    out: Path,
+    inputs: list[Path | None],
+    junit: Path | None = None,
+) -> NoReturn:
+    from parity.outputs.folder import output_folder
+    from parity.outputs.junit import check_junit_path, write_junit
+    from parity.outputs.publish import publish, report_files
+    from parity.progress import terminal_progress
+
+    if junit:
+        check_junit_path(junit)
+    expected = [_SETTINGS, "variables.csv", "correlation.csv", *report_files("screening")]
+    with terminal_progress() as progress, output_folder(out, inputs, expected, progress) as stage:
+        evidence = job(stage, progress)
+        publish(evidence, stage, progress)
+    if junit:
+        write_junit(evidence, junit)
+    finish(evidence, out)

@@ -29,7 +29,7 @@ class EmbeddedR:
         from rpy2 import rinterface
 
         os.environ["PARITY_RPY2"] = version("rpy2")  # for versions.R
-        rinterface.initr()
+        rinterface.initr(interactive=False)
         self._r = rinterface
         self._base = rinterface.baseenv
         self._call = self._base["source"](bridge_script, encoding="UTF-8")[0]

@@ -1,0 +1,75 @@
+from dataclasses import replace
+
+import pytest
+
+from parity.errors import InputError
+from parity.outputs.findings import findings
+from parity.rbridge.installations import obtain
+from parity.rbridge.session import RSession
+from parity.validation.answers import ask_python, ask_r
+
+
+def shifted(given, field, by):
+    return replace(given, outputs={**given.outputs, field: given.outputs[field] + by})
+
+
+def moves(evidence):
+    return [(one.side, one.procedure, one.field) for one in evidence.validation.drift.movements]
+
+
+def test_noise_raises_nothing(validate, cases, cars):
+    noisy = [replace(cases[2], arguments={"r": cars * (1 + 1e-14) + 1e-14, "nfactors": 3})]
+    later = validate(noisy, baseline=validate())
+    assert (later.validation.drift.compared, moves(later)) == (1, [])
+    assert later.validation.verdict != "fail"
+
+
+@pytest.mark.parametrize("side", ["python", "r"])
+def test_the_side_that_moved_is_named(validate, cases, r, side):
+    case = cases[0]
+    given = {
+        "python": ask_python(case.procedure, case.arguments),
+        "r": ask_r(r, case.procedure, case.arguments),
+    }
+    earlier = validate([replace(case, **{side: shifted(given[side], "correlation", 1e-9)})])
+    later = validate([case], baseline=earlier)
+    assert moves(later) == [(side, "cor", "correlation")]
+    assert later.validation.drift.movements[0].difference == pytest.approx(1e-9, rel=1e-3)
+    # The engines agree today, and it fails all the same.
+    assert (later.validation.comparisons[0].outcome, later.validation.verdict) == ("agrees", "fail")
+
+
+def test_changed_data_are_blamed_for_moving_both_engines(validate, cases, cars):
+    later = validate([replace(cases[0], arguments={"x": cars[1:]})], baseline=validate(cases[:1]))
+    assert moves(later) == [("data", "cor", "correlation")]
+
+
+def test_scores_are_not_stored_but_their_drift_shows(validate, cases, r):
+    case = cases[2]
+    moved = shifted(ask_r(r, case.procedure, case.arguments), "scores", 1e-6)
+    earlier = validate([replace(case, r=moved)])
+    assert b"Mazda" not in earlier.to_json()
+    assert moves(validate([case], baseline=earlier)) == [("r", "principal", "scores")]
+
+
+def test_a_baseline_with_nothing_in_common_proves_nothing(validate, cases):
+    assert validate(cases[:1], baseline=validate(cases[1:2])).validation.verdict == "incomplete"
+
+
+def test_a_baseline_of_another_command_is_refused(validate):
+    with pytest.raises(InputError, match="written by `parity run`"):
+        validate(baseline=validate([]).model_copy(update={"kind": "run"}))
+
+
+def test_the_real_change_in_promax_between_r_4_2_and_4_5(validate, cases):
+    with RSession(obtain("4.2")) as old_r:
+        old = validate(cases[3:], session=old_r)
+    assert old.validation.verdict == "pass_with_deviations"
+    assert "phi" in old.validation.comparisons[0].uncorrected
+
+    new = validate(cases[3:], baseline=old)
+    assert ("r", "factanal", "phi") in moves(new)
+    assert not [one for one in moves(new) if one[0] != "r" or one[2] == "loadings"]
+    changed = {one.name: (one.before, one.now) for one in new.validation.drift.versions}
+    assert changed["R"] == ("4.2.3", "4.5.3")
+    assert any(line.startswith("R moved phi of factanal") for line in findings(new.validation))
