@@ -1,0 +1,63 @@
+"""`parity verify`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from parity.cli.ending import DIFFERS, say
+
+if TYPE_CHECKING:
+    from parity.validation.verify.audit import Audit
+
+_MOST_PROBLEMS = 40
+
+
+def verify(
+    path: Annotated[
+        Path,
+        typer.Argument(
+            metavar="PATH", help="An output folder, or a validation.pdf.", show_default=False
+        ),
+    ],
+    trust: Annotated[
+        list[Path] | None,
+        typer.Option(
+            "--trust",
+            metavar="FILE",
+            help="A certificate that you trust: a signer's, or an authority's. The report must "
+            "then be signed, and by trusted signers only. May be repeated.",
+        ),
+    ] = None,
+) -> None:
+    """Check that outputs are as they were written, and who signed them. Needs no R."""
+    from parity.progress import terminal_progress
+    from parity.validation.verify.outputs import verify as audit_of
+
+    with terminal_progress() as progress:
+        audit = audit_of(path, trust or [], progress)
+    stop_if_altered(audit, f"{path} does NOT verify:")
+    say(f"{path} is intact. Checked:")
+    for line in audit.checked:
+        say(f"  {line}")
+    say_verdict(audit)
+    for line in audit.signatures or ["Not signed: hashes show damage, but not who vouches."]:
+        say(line)
+
+
+def stop_if_altered(audit: "Audit", heading: str) -> None:
+    if not audit.problems:
+        return
+    say(heading)
+    for problem in audit.problems[:_MOST_PROBLEMS]:
+        say(f"  {problem}")
+    if (more := len(audit.problems) - _MOST_PROBLEMS) > 0:
+        say(f"  ... and {more:,} more.")
+    raise typer.Exit(DIFFERS)
+
+
+def say_verdict(audit: "Audit") -> None:
+    from parity.outputs.findings import headline
+
+    if (evidence := audit.evidence) and (validation := evidence.validation):
+        say(f"Run {evidence.run_id} recorded: {headline(validation)}")

@@ -1,0 +1,45 @@
+"""The validation report: what its template is given."""
+
+import hashlib
+
+from parity.evidence.manifest import Manifest
+from parity.evidence.record import Evidence
+from parity.reporting.validation import chart, deviations, drift, front, labels, results, summary
+from parity.reporting.validation.findings import findings_of
+from parity.reporting.validation.tables import Tables
+from parity.reporting.words import Words
+
+# Past this many rows, results are summarised by procedure, as a suite's always are.
+_MOST_ROWS_IN_FULL = 400
+
+
+def context(
+    evidence: Evidence,
+    words: Words,
+    manifest: Manifest | None = None,
+    evidence_sha256: str | None = None,
+) -> dict[str, object]:
+    """`evidence_sha256` is that of the stored file, which `evidence` may be dressed anew from."""
+    record = evidence.validation
+    shared = {
+        "record": record,
+        "manifest": manifest,
+        "evidence_sha256": evidence_sha256 or hashlib.sha256(evidence.to_json()).hexdigest(),
+    }
+    if record is None:
+        return shared
+    findings = findings_of(record)
+    stages = [] if evidence.kind == "suite" else results.stages(findings, words)
+    brief = evidence.kind == "suite" or sum(one.rows for one in stages) > _MOST_ROWS_IN_FULL
+    names = labels.Labels(record, words)
+    return shared | {
+        "label": names,
+        "front": front.front_page(record, findings, names),
+        "chart": chart.chart(findings, words, by_stage=evidence.kind == "run"),
+        "stages": [] if brief else stages,
+        "summary": summary.summary(record, findings, names) if brief else None,
+        "rotated": summary.rotated(record),
+        "deviations": deviations.deviations(record),
+        "tables": Tables(evidence, record, names),
+        "changes": record.drift and drift.drift_tables(record.drift, names),
+    }

@@ -1,0 +1,147 @@
+"""How the parts of a validation are named and coloured, in the report's language."""
+
+from dataclasses import dataclass
+
+from parity.evidence.assurance import Requirement, SeededFault, Trace
+from parity.evidence.checks import Cell as WorstCell
+from parity.evidence.checks import Comparison
+from parity.evidence.drift import Movement
+from parity.evidence.validation import ValidationRecord
+from parity.messages import catalogue
+from parity.reporting.grids import Cell
+from parity.reporting.numbers import general
+from parity.reporting.validation.deviations import Deviation
+from parity.reporting.words import Words
+
+_TONES = {
+    **dict.fromkeys(("pass", "pass_with_deviations", "agrees", "met", "caught"), "good"),
+    **dict.fromkeys(("fail", "differs", "failed", "missed"), "bad"),
+    **dict.fromkeys(("incomplete", "not_checked", "uncovered", "repeatability"), "warn"),
+    **dict.fromkeys(("not_used", "no_place"), "faint"),
+}
+
+
+def tone(state: str) -> str:
+    return _TONES.get(state, "")
+
+
+def stated(state: str, words: Words, aside: str = "") -> Cell:
+    """An outcome or a status, as a table shows it."""
+    style = tone(state) + (" strong" if tone(state) == "bad" else "")
+    return Cell(words(f"validation.state.{state}"), style, aside)
+
+
+def place(cell: WorstCell | Movement | None, words: Words) -> str:
+    return words.format_field([*filter(None, (cell.row, cell.column))], "") if cell else ""
+
+
+def stage_title(stage: str, words: Words) -> str:
+    return words.get(f"validation.stage.{stage or 'calls'}", stage)
+
+
+@dataclass(frozen=True)
+class Labels:
+    """`label` in the templates."""
+
+    record: ValidationRecord
+    words: Words
+
+    def tone(self, state: str) -> str:
+        return tone(state)
+
+    def state(self, state: str, aside: str = "") -> Cell:
+        return stated(state, self.words, aside)
+
+    @property
+    def looser(self) -> list[str]:
+        return [self.words(note) for note in self.record.protocol.looser]
+
+    @property
+    def baseline(self) -> Cell | None:
+        if (drift := self.record.drift) is None:
+            return None
+        moved = len({(one.comparison, one.reference) for one in drift.movements})
+        state = "moved" if moved else "steady" if drift.compared else "nothing"
+        text = self.words(f"validation.drift.{state}", count=moved, compared=drift.compared)
+        return Cell(text, {"moved": "bad", "nothing": "warn"}.get(state, ""))
+
+    def requirements(self, status: str) -> list[str]:
+        return [one.requirement for one in self.record.traces if one.status == status]
+
+    def trace(self, trace: Trace) -> Cell:
+        qualified = trace.status == "met" and trace.outcome != "agrees"
+        aside = self.words(f"validation.state.{trace.outcome}") if qualified else ""
+        return self.state(trace.status, aside)
+
+    def r(self, spec: str) -> str:
+        """By its version, and by how it was asked for where two have the same."""
+        versions = {one.spec: one.versions.get("R", one.spec) for one in self.record.references}
+        version = versions.get(spec, spec)
+        shared = list(versions.values()).count(version) > 1
+        return f"R {version} ({spec})" if shared else f"R {version}"
+
+    def which_r(self, spec: str) -> str:
+        return self.r(spec) if len(self.record.references) > 1 else ""
+
+    def call(self, comparison: Comparison) -> str:
+        parts = filter(None, (comparison.id, self.which_r(comparison.reference)))
+        return self.words.format_field([*parts], "")
+
+    def deviation(self, code: str, part: str = "title") -> str:
+        return self.words.get(f"deviation.{code}.{part}", code if part == "title" else "")
+
+    def calls(self, comparisons: list[Comparison]) -> str:
+        return self.words.some([self.call(one) for one in comparisons], 4)
+
+    def extent(self, deviation: Deviation) -> str:
+        """Its size, how often it was met, and on which Rs if not on all."""
+        t, calls = self.words, deviation.calls
+        parts = [t("validation.calls", count=len(calls))]
+        if deviation.size is not None:
+            size = general(deviation.size, 2)
+            parts.append(t("validation.deviations.by", count=len(calls), size=size))
+        if len(deviation.references) < len(self.record.references):
+            parts += map(self.r, deviation.references)
+        return t("validation.aside", parts=parts)
+
+    def proof(self, deviation: Deviation) -> str:
+        t = self.words
+        if deviation.outcome == "not_checked":
+            return t("validation.deviations.unproved")
+        if deviation.residual is None:
+            return t("validation.deviations.by_r")
+        code = "holds" if deviation.outcome == "known_deviation" else "fails"
+        ours = t("validation.against", difference=deviation.residual, tolerance=deviation.tolerance)
+        sentences = [t(f"validation.deviations.{code}", size=ours)]
+        if deviation.r_residual is not None:
+            sentences.append(t("validation.deviations.r_misses", size=deviation.r_residual))
+        return t("report.sentence_gap").join(sentences)
+
+    def requirement(self, identifier: str) -> str:
+        """A user's own words stay as they were written."""
+        requirements = self.record.protocol.protocol.requirements
+        text = next((one.text for one in requirements if one.id == identifier), "")
+        code = f"requirement.{identifier}"
+        return self.words(code) if catalogue().entries.get(code) == text else text
+
+    def witness(self, requirement: Requirement) -> Cell:
+        chosen = [*requirement.stages, *requirement.procedures, *requirement.fields]
+        kind = "every_call" if requirement.witness == "comparisons" and not chosen else None
+        return Cell(
+            self.words.some(chosen, 5)
+            or self.words(f"validation.witness.{kind or requirement.witness}"),
+            aside=self.words("validation.protocol.if_used") if requirement.if_used else "",
+        )
+
+    def catch(self, fault: SeededFault) -> Cell:
+        """The check that a seeded fault went through, and what it found."""
+        check = fault.check
+        if check is None or check.rule is None:
+            return Cell("")
+        if check.remark:
+            found = self.words(check.remark)
+        else:
+            found = self.words(
+                "validation.against", difference=check.difference, tolerance=check.tolerance
+            )
+        return Cell(f"{fault.comparison}: {check.rule.field}", aside=found)

@@ -1,0 +1,144 @@
+"""Results by stage: a row for each check, with its worst cell."""
+
+from dataclasses import dataclass
+
+from parity.reporting import grids
+from parity.reporting.grids import Cell, Column
+from parity.reporting.numbers import scientific
+from parity.reporting.validation.findings import Finding, gravest_first, grouped
+from parity.reporting.validation.labels import place, stage_title, stated
+from parity.reporting.words import Words
+
+# A call with fewer checks shares a table with the other small calls of its stage.
+_LEAST_FOR_A_TABLE = 4
+
+
+@dataclass(frozen=True)
+class Results:
+    call: str
+    """Empty for the table that small calls share."""
+    caption: str
+    columns: list[Column]
+
+
+@dataclass(frozen=True)
+class Stage:
+    title: str
+    sentence: str
+    tables: list[Results]
+
+    @property
+    def rows(self) -> int:
+        return sum(len(table.columns[0].cells) for table in self.tables)
+
+
+def stages(findings: list[Finding], words: Words) -> list[Stage]:
+    by_stage = grouped(findings, lambda one: one.comparison.stage)
+    return [
+        Stage(stage_title(stage, words), _sentence(own, words), _tables(own, words))
+        for stage, own in by_stage.items()
+    ]
+
+
+def measures(findings: list[Finding], words: Words) -> list[Column]:
+    """The columns that say how near each check came."""
+    checks = [one.check for one in findings]
+    return [
+        grids.numbers(
+            words("validation.column.difference"), [one.difference for one in checks], scientific
+        ),
+        grids.numbers(
+            words("validation.column.tolerance"), [one.tolerance for one in checks], scientific
+        ),
+    ]
+
+
+def worst_cell(finding: Finding, words: Words) -> str:
+    check = finding.check
+    if check.outcome == "not_checked" and finding.match.r.error:
+        return finding.match.r.error
+    if check.outcome == "agrees" and not check.difference:
+        return words("validation.results.identical", count=check.cells)
+    where = place(check.worst, words)
+    if check.worst and check.rule and check.rule.per_case and check.worst.row:
+        row = words("validation.results.row", row=check.worst.row)
+        where = place(check.worst.model_copy(update={"row": row}), words)
+    return " ".join(filter(None, [words(check.remark) if check.remark else "", where]))
+
+
+def both_values(findings: list[Finding], words: Words) -> Column:
+    cells = [
+        Cell(worst.python, aside=worst.r)
+        if (worst := one.check.worst) and worst.python != worst.r
+        else Cell("")
+        for one in findings
+    ]
+    return grids.code(words("validation.column.values"), cells)
+
+
+def _sentence(findings: list[Finding], words: Words) -> str:
+    outcomes = [one.check.outcome for one in findings]
+    failed, skipped = outcomes.count("differs"), outcomes.count("not_checked")
+    state = "differs" if failed else "not_checked" if skipped else "passes"
+    return words(
+        f"validation.results.{state}", count=failed or skipped or len(outcomes), of=len(outcomes)
+    )
+
+
+def _tables(findings: list[Finding], words: Words) -> list[Results]:
+    """A call that is made many times, as for each pair of variables, shows its worst."""
+    tables, shared = [], []
+    for call, own in grouped(findings, lambda one: one.comparison.call).items():
+        rows = list(grouped(own, lambda one: (one.match.basis, one.field)).values())
+        if len(rows) < _LEAST_FOR_A_TABLE:
+            shared += rows
+        else:
+            tables.append(Results(call, _alignment(own, words), _columns(rows, words, False)))
+    if shared:
+        caption = _alignment([one for row in shared for one in row], words)
+        tables.insert(0, Results("", caption, _columns(shared, words, True)))
+    return tables
+
+
+def _columns(rows: list[list[Finding]], words: Words, with_calls: bool) -> list[Column]:
+    findings = [gravest_first(row)[0] for row in rows]
+    fields = [
+        _field(one, len(row), words, with_calls) for one, row in zip(findings, rows, strict=True)
+    ]
+    digits = [one.check.digits if one.check.difference else None for one in findings]
+    return [
+        grids.names(words("validation.column.field"), fields),
+        grids.text(words("validation.column.cell"), [worst_cell(one, words) for one in findings]),
+        both_values(findings, words),
+        *measures(findings, words),
+        grids.numbers(words("validation.column.digits"), digits, 1),
+        grids.text(words("validation.column.result"), [_result(one, words) for one in findings]),
+    ]
+
+
+def _field(finding: Finding, times: int, words: Words, with_call: bool) -> Cell:
+    notes = [finding.comparison.call.partition("(")[0] + "()"] if with_call else []
+    if finding.match.basis != "default":
+        notes.append(words(f"validation.basis.{finding.match.basis}"))
+    if times > 1:
+        notes.append(words("validation.results.worst_of", count=times))
+    field = finding.field or words("validation.results.whole_call")
+    return Cell(field, aside=words.format_field(notes, ""))
+
+
+def _result(finding: Finding, words: Words) -> Cell:
+    moved = finding.check.repeatability
+    aside = "" if moved is None else words("validation.results.r_moves", size=moved)
+    return stated(finding.check.outcome, words, aside)
+
+
+def _alignment(findings: list[Finding], words: Words) -> str:
+    alignments = [one.match.alignment for one in findings if one.match.alignment]
+    if not alignments:
+        return ""
+    used = dict.fromkeys(words(f"validation.freedom.{one.freedom}") for one in alignments)
+    sentences = [words("validation.results.alignment", used=list(used))]
+    for freedom in dict.fromkeys(one.would_agree for one in alignments if one.would_agree):
+        needed = words(f"validation.freedom.{freedom}")
+        sentences.append(words("validation.results.would_agree", needed=needed))
+    return words("report.sentence_gap").join(sentences)

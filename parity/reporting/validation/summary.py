@@ -1,0 +1,175 @@
+"""Many calls in brief: by procedure and by R, with details only of what did not plainly agree."""
+
+from collections import Counter
+from dataclasses import dataclass
+from statistics import median
+
+from parity.evidence.checks import Comparison, Freedom, worst_outcome
+from parity.evidence.validation import ValidationRecord
+from parity.reporting import grids
+from parity.reporting.grids import Cell, Column
+from parity.reporting.numbers import scientific
+from parity.reporting.validation.findings import OUTCOMES, Finding, gravest_first, grouped
+from parity.reporting.validation.labels import Labels, tone
+from parity.reporting.validation.results import both_values, measures, worst_cell
+
+
+@dataclass(frozen=True)
+class Summary:
+    procedures: list[Column]
+    matrix: list[Column]
+    differing: list[Column]
+    unsteady: list[Column]
+    unanswered: list[Column]
+
+
+def summary(record: ValidationRecord, findings: list[Finding], label: Labels) -> Summary:
+    calls = dict(sorted(grouped(record.comparisons, lambda one: one.procedure).items()))
+    outcome = grouped(gravest_first(findings), lambda one: one.check.outcome)
+    return Summary(
+        procedures=_procedures(calls, findings, label),
+        matrix=_matrix(calls, record, label),
+        differing=_differing(outcome.get("differs", []), label),
+        unsteady=_unsteady(outcome.get("repeatability", []), label),
+        unanswered=_unanswered(
+            outcome.get("not_checked", []) + outcome.get("both_refuse", []), label
+        ),
+    )
+
+
+def rotated(record: ValidationRecord) -> list[tuple[Comparison, Freedom, bool]]:
+    """Calls that agree only up to a rotation, and whether tied eigenvalues are the reason."""
+    found = {
+        (one.id, one.reference): (one, match.alignment.freedom, bool(match.leeway.tied))
+        for one in record.comparisons
+        for match in one.matches
+        if match.alignment and match.alignment.freedom in ("orthogonal", "oblique")
+    }
+    return list(found.values())
+
+
+def _procedures(
+    calls: dict[str, list[Comparison]], findings: list[Finding], label: Labels
+) -> list[Column]:
+    t = label.words
+    counts = [Counter(one.outcome for one in own) for own in calls.values()]
+    measured = grouped(
+        (one for one in findings if one.check.tolerance), lambda one: one.comparison.procedure
+    )
+    sizes = [[_relative(one) for one in measured.get(name, [])] for name in calls]
+    return [
+        grids.names(t("validation.column.procedure"), calls),
+        grids.numbers(t("validation.column.calls"), [one.total() for one in counts], 0),
+        *(
+            grids.numbers(
+                t(f"validation.state.{outcome}"),
+                [one[outcome] or None for one in counts],
+                0,
+                [tone(outcome) if one[outcome] and outcome != "agrees" else "" for one in counts],
+            )
+            for outcome in OUTCOMES
+            if any(one[outcome] for one in counts)
+        ),
+        grids.numbers(
+            t("validation.column.worst"), [max(one, default=None) for one in sizes], scientific
+        ),
+        grids.numbers(
+            t("validation.column.median"),
+            [median(one) if one else None for one in sizes],
+            scientific,
+        ),
+    ]
+
+
+def _relative(finding: Finding) -> float:
+    """The difference on the scale on which its digits are counted, so that units do not matter."""
+    check = finding.check
+    return min(check.difference or 0.0, 10 ** -(check.digits or 0.0))
+
+
+def _matrix(
+    calls: dict[str, list[Comparison]], record: ValidationRecord, label: Labels
+) -> list[Column]:
+    def cell(own: list[Comparison], spec: str) -> Cell:
+        outcomes = [one.outcome for one in own if one.reference == spec]
+        worst = worst_outcome(outcomes)
+        if worst in ("differs", "not_checked"):
+            count = outcomes.count(worst)
+            text = label.words(f"validation.matrix.{worst}", count=count, of=len(outcomes))
+            return Cell(text, f"{tone(worst)} strong") if outcomes else Cell("–", "faint")
+        passing = label.words("validation.matrix.pass", count=len(outcomes))
+        deviating = outcomes.count("known_deviation")
+        marked = label.words("validation.matrix.deviating", passing=passing, count=deviating)
+        return Cell(marked if deviating else passing, "good")
+
+    return [
+        grids.names(label.words("validation.column.procedure"), calls),
+        *(
+            grids.text(label.r(one.spec), [cell(own, one.spec) for own in calls.values()])
+            for one in record.references
+        ),
+    ]
+
+
+def _calls(findings: list[Finding], label: Labels) -> Column:
+    cells = [
+        Cell(one.comparison.id, aside=label.which_r(one.comparison.reference)) for one in findings
+    ]
+    return grids.names(label.words("validation.column.call"), cells)
+
+
+def _differing(findings: list[Finding], label: Labels) -> list[Column]:
+    t = label.words
+    cells = [
+        Cell(one.field or t("validation.results.whole_call"), aside=worst_cell(one, t))
+        for one in findings
+    ]
+    return [
+        _calls(findings, label),
+        grids.text(t("validation.column.field_and_cell"), cells),
+        both_values(findings, t),
+        *measures(findings, t),
+    ]
+
+
+def _unsteady(findings: list[Finding], label: Labels) -> list[Column]:
+    """Each call once, by its worst field."""
+    t = label.words
+    by_call = grouped(findings, lambda one: (one.comparison.id, one.comparison.reference))
+    worst = [own[0] for own in by_call.values()]
+    moved = [one.check.repeatability for one in worst]
+    return [
+        _calls(worst, label),
+        grids.text(t("validation.column.field"), [one.field for one in worst]),
+        *measures(worst, t),
+        grids.numbers(t("validation.column.r_moves"), moved, scientific),
+    ]
+
+
+def _unanswered(findings: list[Finding], label: Labels) -> list[Column]:
+    """Calls without a number to compare, counted by procedure and cause."""
+    t = label.words
+
+    def cause(one: Finding) -> tuple[str, str, str | None]:
+        refused = one.check.outcome == "both_refuse"
+        why = one.match.python.cause if refused else worst_cell(one, t)
+        return one.comparison.procedure, one.check.outcome, why
+
+    groups = list(grouped(findings, cause).values())
+    first = [own[0] for own in groups]
+    reasons = [
+        Cell(
+            one.match.r.error or worst_cell(one, t),
+            aside=t("validation.such_as", call=label.call(one.comparison)),
+        )
+        for one in first
+    ]
+    counts = [len({id(one.comparison) for one in own}) for own in groups]
+    return [
+        grids.names(t("validation.column.procedure"), [one.comparison.procedure for one in first]),
+        grids.numbers(t("validation.column.calls"), counts, 0),
+        grids.names(
+            t("validation.column.result"), [label.state(one.check.outcome) for one in first]
+        ),
+        grids.text(t("validation.column.reason"), reasons),
+    ]

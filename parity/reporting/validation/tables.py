@@ -1,0 +1,147 @@
+"""The tables of the protocol, the environments, the trace and the witnesses."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+
+from parity.evidence.assurance import PublishedFigure
+from parity.evidence.record import Evidence
+from parity.evidence.validation import ValidationRecord
+from parity.reporting import grids
+from parity.reporting.grids import Cell, Column
+from parity.reporting.numbers import fixed, scientific
+from parity.reporting.validation.deviations import r_warnings
+from parity.reporting.validation.findings import grouped
+from parity.reporting.validation.labels import Labels
+from parity.reporting.validation.summary import rotated
+
+_LONGEST_WARNING = 1500
+
+
+@dataclass(frozen=True)
+class Tables:
+    """`tables` in the templates."""
+
+    evidence: Evidence
+    record: ValidationRecord
+    label: Labels
+
+    def _title(self, column: str) -> str:
+        return self.label.words(f"validation.column.{column}")
+
+    @property
+    def tolerances(self) -> list[Column]:
+        declared, t = self.record.protocol.protocol.tolerances, self.label.words
+        return [
+            grids.names(self._title("name"), declared),
+            grids.numbers(self._title("tolerance"), declared.values(), scientific),
+            grids.text(self._title("reason"), [t.get(f"tolerance.{one}", "") for one in declared]),
+        ]
+
+    @property
+    def requirements(self) -> list[Column]:
+        """Those that bind this command."""
+        binding = {trace.requirement for trace in self.record.traces}
+        own = [one for one in self.record.protocol.protocol.requirements if one.id in binding]
+        return [
+            grids.names(self._title("id"), [one.id for one in own]),
+            grids.text(self._title("requirement"), [self.label.requirement(one.id) for one in own]),
+            grids.text(self._title("witness"), map(self.label.witness, own)),
+        ]
+
+    @property
+    def environments(self) -> list[Column]:
+        sides = {"Python": self.evidence.environment}
+        sides |= {self.label.r(one.spec): one.versions for one in self.record.references}
+        listed = [[f"{name} {value}" for name, value in own.items()] for own in sides.values()]
+        columns = zip(*zip_longest(*listed, fillvalue=""), strict=True)
+        return [grids.text(side, own) for side, own in zip(sides, columns, strict=True) if any(own)]
+
+    @property
+    def inputs(self) -> list[Column]:
+        inputs = self.record.inputs
+        sides = {"Python": inputs.python, "R": inputs.r} if inputs else {}
+        seen = {side: one for side, one in sides.items() if one}
+        return [
+            grids.names(self._title("engine"), seen),
+            *(
+                grids.numbers(self._title(part), [getattr(one, part) for one in seen.values()], 0)
+                for part in ("rows", "columns", "missing_cells")
+            ),
+            grids.code("SHA-256", [one.sha256 for one in seen.values()]),
+        ]
+
+    @property
+    def traces(self) -> list[Column]:
+        traces, label = self.record.traces, self.label
+        texts = [
+            Cell(label.requirement(one.requirement), aside=label.words.some(one.procedures))
+            for one in traces
+        ]
+        return [
+            grids.names(self._title("id"), [one.requirement for one in traces]),
+            grids.text(self._title("traced"), texts),
+            grids.numbers(self._title("calls"), [one.comparisons or None for one in traces], 0),
+            grids.numbers(self._title("checks"), [one.checks or None for one in traces], 0),
+            grids.names(self._title("result"), map(label.trace, traces)),
+        ]
+
+    @property
+    def rotated(self) -> list[Column]:
+        calls, t = rotated(self.record), self.label.words
+        why = [t(f"validation.results.{'tied' if tied else 'allowed'}") for _, _, tied in calls]
+        return [
+            grids.names(self._title("call"), [self.label.call(call) for call, _, _ in calls]),
+            grids.text(
+                self._title("alignment"), [t(f"validation.freedom.{used}") for _, used, _ in calls]
+            ),
+            grids.text(self._title("reason"), why),
+        ]
+
+    @property
+    def published(self) -> dict[str, list[Column]]:
+        by_source = grouped(self.record.published, lambda one: self.label.words(one.source))
+        return {source: self._figures(own) for source, own in by_source.items()}
+
+    def _figures(self, figures: Sequence[PublishedFigure]) -> list[Column]:
+        def spelt(values: list[float], decimals: int) -> list[str]:
+            return [fixed(value, decimals) for value in values]
+
+        cells = []
+        for one in figures:
+            # One more place than was printed shows how near the rounding came.
+            places = one.decimals + bool(one.decimals and len(one.published) <= 5)
+            lines = spelt(one.published, one.decimals), spelt(one.computed, places)
+            cells.append(Cell("  ".join(lines[0]), aside="  ".join(lines[1])))
+        states = [self.label.state("agrees" if one.agrees else "differs") for one in figures]
+        return [
+            grids.text(self._title("figure"), [self.label.words(one.figure) for one in figures]),
+            grids.names(self._title("published"), cells),
+            grids.names(self._title("result"), states),
+        ]
+
+    @property
+    def faults(self) -> list[Column]:
+        faults, t = self.record.faults, self.label.words
+        planted = [
+            Cell(t.get(f"fault.{one.code}", one.code), aside=t(one.planted) if one.planted else "")
+            for one in faults
+        ]
+        return [
+            grids.text(self._title("fault"), planted),
+            grids.text(self._title("caught_by"), map(self.label.catch, faults)),
+            grids.names(self._title("result"), [self.label.state(one.status) for one in faults]),
+        ]
+
+    @property
+    def warnings(self) -> list[Column]:
+        given = r_warnings(self.record)
+        texts = [
+            one.text if len(one.text) <= _LONGEST_WARNING else one.text[:_LONGEST_WARNING] + " …"
+            for one in given
+        ]
+        return [
+            grids.code(self._title("warning"), texts),
+            grids.numbers(self._title("calls"), [len(one.calls) for one in given], 0),
+            grids.text(self._title("first_call"), [self.label.call(one.calls[0]) for one in given]),
+        ]

@@ -1,0 +1,152 @@
+"""PAdES signatures, through pyHanko (the `sign` extra). Nothing here uses the network."""
+
+import logging
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from io import BytesIO
+from itertools import count
+from pathlib import Path
+from typing import Literal
+
+from asn1crypto.x509 import Certificate
+
+from parity.errors import InputError
+
+with warnings.catch_warnings():
+    # pyHanko imports a kind of key that `cryptography` has deprecated.
+    warnings.filterwarnings("ignore", "DSA is deprecated")
+    from pyhanko.keys import load_certs_from_pemder_data
+    from pyhanko.pdf_utils.incremental_writer import IncrementalPdfFileWriter
+    from pyhanko.pdf_utils.reader import PdfFileReader
+    from pyhanko.sign import PdfSignatureMetadata, SimpleSigner, sign_pdf
+    from pyhanko.sign.fields import SigSeedSubFilter, enumerate_sig_fields
+    from pyhanko.sign.validation import validate_pdf_signature
+    from pyhanko.sign.validation.pdf_embedded import EmbeddedPdfSignature
+    from pyhanko.sign.validation.settings import KeyUsageConstraints
+    from pyhanko_certvalidator import ValidationContext
+
+# pyHanko logs a traceback for each untrusted signer, which is here an ordinary result.
+logging.getLogger("pyhanko").addHandler(logging.NullHandler())
+
+# Authorities grant one or the other for signing documents.
+_SIGNING = {"digital_signature", "non_repudiation"}
+
+State = Literal["trusted", "untrusted", "changed", "broken"]
+
+
+@dataclass(frozen=True)
+class Signature:
+    state: State
+    """`untrusted`: it fits the file, but no trusted certificate says whose it is."""
+    holder: str
+    """From the certificate. The name, meaning and time are the signer's own word."""
+    name: str
+    meaning: str
+    time: datetime | None
+    expires: datetime
+    authority: str | None
+    """The trusted certificate that vouches for the holder."""
+
+
+def open_key(content: bytes, password: str, file: str) -> SimpleSigner | None:
+    """The key in a PKCS#12 file, fit for signing today. None if the password does not open it."""
+    try:
+        key: SimpleSigner = SimpleSigner.load_pkcs12_data(content, (), password.encode() or None)
+    except ValueError:
+        return None
+    # pyHanko trips over the half that is not there.
+    except AttributeError:
+        raise InputError(
+            f"{file} does not hold both a private key and its certificate. Export them together."
+        ) from None
+    certificate = key.signing_cert
+    start, end = certificate.not_valid_before, certificate.not_valid_after
+    if not start <= datetime.now(UTC) <= end:
+        raise InputError(
+            f"The certificate in {file} is valid from {start:%Y-%m-%d} to {end:%Y-%m-%d}, "
+            "not today. Sign with a current one."
+        )
+    if not _may_sign(certificate):
+        raise InputError(
+            f"The certificate in {file} was not issued for signing. Use one whose key usage has "
+            "digitalSignature or nonRepudiation."
+        )
+    return key
+
+
+def add_signature(pdf: bytes, key: SimpleSigner, name: str | None, meaning: str) -> bytes:
+    """`pdf` with a signature appended. It is invisible: a stamp's font would break PDF/A."""
+    writer = IncrementalPdfFileWriter(BytesIO(pdf))
+    taken = {field for field, _, _ in enumerate_sig_fields(writer)}
+    statement = PdfSignatureMetadata(
+        field_name=next(f"Signature{n}" for n in count(1) if f"Signature{n}" not in taken),
+        name=name or _holder(key.signing_cert),
+        reason=meaning,
+        subfilter=SigSeedSubFilter.PADES,
+    )
+    signed = BytesIO()
+    sign_pdf(writer, statement, key, output=signed)
+    return signed.getvalue()
+
+
+def load_certificates(paths: Sequence[Path]) -> list[Certificate]:
+    certificates = []
+    for path in paths:
+        try:
+            found = list(load_certs_from_pemder_data(path.read_bytes()))
+            # The parser is lazy.
+            holders = [_holder(certificate) for certificate in found]
+        except OSError as error:
+            raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+        except (ValueError, TypeError):
+            holders = []
+        if not holders:
+            raise InputError(
+                f"{path} holds no certificate. Give --trust the signer's certificate, or that of "
+                "the authority that issued it, as PEM or DER."
+            )
+        certificates += found
+    return certificates
+
+
+def check_signatures(pdf: bytes, trusted: Sequence[Certificate]) -> list[Signature]:
+    """Every signature, oldest first. The system's own list of authorities is never used."""
+    reader = PdfFileReader(BytesIO(pdf))
+    return [_check(embedded, trusted) for embedded in reader.embedded_regular_signatures]
+
+
+def _check(embedded: EmbeddedPdfSignature, trusted: Sequence[Certificate]) -> Signature:
+    time, certificate = embedded.self_reported_timestamp, embedded.signer_cert
+    # At the time of signing, since records are kept for longer than certificates last.
+    context = ValidationContext(trust_roots=trusted, moment=time, allow_fetching=False)
+    usage = KeyUsageConstraints(key_usage=_SIGNING if certificate.key_usage_value else None)
+    status = validate_pdf_signature(embedded, context, key_usage_settings=usage)
+    state: State
+    if not (status.intact and status.valid):
+        state = "broken"
+    elif not status.docmdp_ok:
+        state = "changed"
+    else:
+        state = "trusted" if status.trusted else "untrusted"
+    path = status.validation_path if state == "trusted" else None
+    return Signature(
+        state=state,
+        holder=_holder(certificate),
+        name=str(embedded.sig_object.get("/Name", "")),
+        meaning=str(embedded.sig_object.get("/Reason", "")),
+        time=time,
+        expires=certificate.not_valid_after,
+        authority=_holder(path.first) if path else None,
+    )
+
+
+def _may_sign(certificate: Certificate) -> bool:
+    usage = certificate.key_usage_value
+    return usage is None or bool(_SIGNING & usage.native)
+
+
+def _holder(certificate: Certificate) -> str:
+    subject = certificate.subject
+    return str(subject.native.get("common_name") or subject.human_friendly)

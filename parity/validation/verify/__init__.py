@@ -1,0 +1,1 @@
+"""Checking outputs against their own hashes and numbers, without R."""
