@@ -1,0 +1,148 @@
+"""The ways in which psych's `fa` finds unrotated loadings."""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from parity.errors import Refusal
+from parity.stats.inputs import Floats
+from parity.stats.likelihood import LOWEST_UNIQUENESS, PARSCALE, Likelihood
+from parity.stats.linalg import eigen, eigenvalues, pseudo_inverse, unit_diagonal
+from parity.stats.optimiser import Minimum, Objective, minimise
+
+Method = Literal["minres", "uls", "ml", "pa", "wls", "gls", "alpha"]
+
+NEEDS_INVERSE = ("ml", "wls", "gls")
+
+
+class Extraction(NamedTuple):
+    loadings: Floats
+    values: Floats
+    """The eigenvalues of the matrix with communalities on its diagonal."""
+    converged: bool
+
+
+def extract(
+    matrix: Floats, factors: int, method: Method, min_err: float = 0.001, max_iter: int = 50
+) -> Extraction:
+    shared = squared_multiple_correlations(matrix) * matrix.diagonal()
+    if method == "pa":
+        return _principal_axes(matrix, factors, shared, min_err, max_iter)
+    if method == "alpha":
+        return _alpha(matrix, factors, shared, min_err, max_iter)
+    if method == "ml":
+        likelihood = Likelihood(matrix, factors)
+        end = _search(likelihood, matrix.diagonal() - shared, shared)
+        loadings = likelihood.loadings(end.point)
+    else:
+        if method in ("minres", "uls"):
+            end = _search(_unweighted(matrix, factors, method), matrix.diagonal() - shared, shared)
+        else:
+            end = _search(_weighted(matrix, factors, method), shared, shared)
+        loadings = _axes(matrix - np.diag(end.point), factors)
+    values = eigenvalues(_with_diagonal(matrix, (loadings**2).sum(axis=1)))
+    return Extraction(loadings, values, end.converged)
+
+
+def one_factor_values(matrix: Floats) -> Floats:
+    """`fa(matrix)$values`, which parallel analysis compares."""
+    return extract(matrix, 1, "minres").values
+
+
+def squared_multiple_correlations(matrix: Floats) -> Floats:
+    """As psych's `smc`: from the pseudo-inverse, and kept between 0 and 1."""
+    return np.clip(1 - 1 / pseudo_inverse(unit_diagonal(matrix)).diagonal(), 0, 1)
+
+
+def _search(objective: Objective, start: Floats, shared: Floats) -> Minimum:
+    upper = max(float(shared.max()), 1.0)
+    return minimise(objective, start, lower=LOWEST_UNIQUENESS, upper=upper, scale=PARSCALE)
+
+
+def _unweighted(matrix: Floats, factors: int, method: Method) -> Objective:
+    """psych gives both the gradient of half of uls, and the path depends on that."""
+
+    def objective(psi: Floats) -> tuple[float, Floats]:
+        residual = _residual(matrix, factors, psi)
+        gradient = -residual.diagonal()
+        if method == "minres":
+            np.fill_diagonal(residual, 0)
+        return float(np.vdot(residual, residual)) / (2 if method == "minres" else 1), gradient
+
+    return objective
+
+
+def _weighted(matrix: Floats, factors: int, method: Method) -> Objective:
+    """psych steers both by the gradient of the likelihood, and stops when that no longer helps."""
+    inverse, likelihood = np.linalg.inv(matrix), Likelihood(matrix, factors)
+    unique = 1 / inverse.diagonal()
+
+    def objective(psi: Floats) -> tuple[float, Floats]:
+        residual = _residual(matrix, factors, psi)
+        value = (
+            unique @ residual**2 @ unique if method == "wls" else ((inverse @ residual) ** 2).sum()
+        )
+        return float(value), likelihood(psi)[1]
+
+    return objective
+
+
+def _principal_axes(
+    matrix: Floats, factors: int, shared: Floats, min_err: float, max_iter: int
+) -> Extraction:
+    for _ in range(max_iter):
+        reduced = _with_diagonal(matrix, shared)
+        loadings = _real_axes(reduced, factors)
+        before, shared = shared, (loadings**2).sum(axis=1)
+        if converged := bool(abs(shared.sum() - before.sum()) <= min_err):
+            break
+    return Extraction(loadings, eigenvalues(reduced), converged)
+
+
+def _alpha(
+    matrix: Floats, factors: int, shared: Floats, min_err: float, max_iter: int
+) -> Extraction:
+    """Kaiser and Caffrey (1965)."""
+    for _ in range(max_iter):
+        if not (shared > 0).all():
+            raise Refusal(
+                "A variable shares no variance with the others, and alpha factoring divides by "
+                "that. Drop it, or use fm='minres'.",
+                "singular",
+            )
+        reduced = unit_diagonal(_with_diagonal(matrix, shared))
+        axes = _real_axes(reduced, factors)
+        before, shared = shared, shared * (axes**2).sum(axis=1)
+        if converged := bool(np.abs(shared - before).sum() <= min_err):
+            break
+    return Extraction(np.sqrt(shared)[:, None] * axes, eigenvalues(reduced), converged)
+
+
+def _residual(matrix: Floats, factors: int, psi: Floats) -> Floats:
+    reduced = _with_diagonal(matrix, matrix.diagonal() - psi)
+    loadings = _axes(reduced, factors)
+    reduced -= loadings @ loadings.T
+    return reduced
+
+
+def _axes(reduced: Floats, factors: int) -> Floats:
+    values, vectors = eigen(reduced, factors)
+    return vectors * np.sqrt(np.maximum(values, 0))
+
+
+def _real_axes(reduced: Floats, factors: int) -> Floats:
+    loadings = _axes(reduced, factors)
+    found = int(loadings.any(axis=0).sum())
+    if found < factors:
+        raise Refusal(
+            f"The common variance holds only {found} of the {factors} factors: the next has a "
+            "negative eigenvalue. Fit fewer, or use fm='minres'.",
+            "too_many_factors",
+        )
+    return loadings
+
+
+def _with_diagonal(matrix: Floats, diagonal: Floats) -> Floats:
+    changed = matrix.copy()
+    np.fill_diagonal(changed, diagonal)
+    return changed

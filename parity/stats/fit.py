@@ -1,0 +1,132 @@
+"""How well a factor model reproduces its matrix."""
+
+from math import log, sqrt
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import chdtrc, chndtr, chndtrinc
+
+from parity.stats.deviations import Departures, Deviation
+from parity.stats.inputs import Floats
+from parity.stats.linalg import is_singular, unit_diagonal
+from parity.stats.sample import Sample
+from parity.stats.smooth import smoothed
+
+RMSEA_CONFIDENCE = 0.9
+
+
+class ChiSquare(NamedTuple):
+    """The likelihood-ratio test that the factors suffice."""
+
+    dof: int
+    objective: float | None = None
+    statistic: float | None = None
+    pval: float | None = None
+
+
+class Misfit(NamedTuple):
+    fit: float
+    fit_off: float
+    rms: float
+    chi: float | None
+
+
+class Indices(NamedTuple):
+    rmsea: float | None = None
+    rmsea_interval: tuple[float, float] | None = None
+    tli: float | None = None
+    cfi: float | None = None
+    bic: float | None = None
+
+
+def degrees_of_freedom(variables: int, factors: int) -> int:
+    return ((variables - factors) ** 2 - variables - factors) // 2
+
+
+def most_factors(variables: int) -> int:
+    """The most that leave the degrees of freedom at zero or above."""
+    return sum(degrees_of_freedom(variables, count) >= 0 for count in range(1, variables))
+
+
+def chi_square(objective: float, variables: int, factors: int, n_obs: int | None) -> ChiSquare:
+    dof = degrees_of_freedom(variables, factors)
+    if n_obs is None:
+        return ChiSquare(dof, objective)
+    statistic = max(_bartlett_multiplier(variables, factors, n_obs) * objective, 0.0)
+    return ChiSquare(dof, objective, statistic, float(chdtrc(dof, statistic)) if dof > 0 else None)
+
+
+def likelihood_test(sample: Sample, loadings: Floats, departures: Departures) -> ChiSquare:
+    """psych's test of any unrotated solution. A matrix with a negative eigenvalue is smoothed."""
+    variables, factors = loadings.shape
+    if is_singular(sample.values):
+        departures.note(Deviation("singular_suitability", None))
+        if not departures.as_r:
+            return ChiSquare(degrees_of_freedom(variables, factors))
+    implied = loadings @ loadings.T
+    np.fill_diagonal(implied, sample.matrix.diagonal())
+    implied, observed = smoothed(unit_diagonal(implied)), _positive_definite(sample)
+    log_ratio = np.linalg.slogdet(observed)[1] - np.linalg.slogdet(implied)[1]
+    objective = np.trace(np.linalg.solve(implied, observed)) - log_ratio - variables
+    return chi_square(max(float(objective), 0.0), variables, factors, sample.n_obs)
+
+
+def misfit(
+    sample: Sample, loadings: Floats, departures: Departures, counts: Floats | None = None
+) -> Misfit:
+    """With `counts`, each residual is weighted by the rows behind it, and R's figures are right."""
+    observed = sample.matrix
+    squares = (observed - loadings @ loadings.T) ** 2
+    fit = 1 - float(squares.sum() / (observed**2).sum())
+    weights = np.ones(squares.shape) if counts is None else counts
+    above = float(np.triu(weights * squares, 1).sum())
+    total = float(np.triu(weights * observed**2, 1).sum())
+    pairs = len(squares) * (len(squares) - 1) / 2 / (1 / weights).mean()
+
+    def measures(error: float) -> Floats:
+        return np.array([1 - error / total if total else 1.0, sqrt(error / pairs)])
+
+    if counts is not None:
+        return Misfit(fit, *measures(above).tolist(), chi=above)  # type: ignore[misc]
+    fit_off, rms = departures.choose("half_misfit", measures(above), measures(above / 2)).tolist()
+    return Misfit(fit, fit_off, rms, None if sample.n_obs is None else sample.n_obs * above)
+
+
+def indices(sample: Sample, factors: int, test: ChiSquare) -> Indices:
+    n, variables, (dof, objective, statistic, _) = sample.n_obs, len(sample.table), test
+    if n is None or objective is None or statistic is None:
+        return Indices()
+    null_dof = degrees_of_freedom(variables, 0)
+    null_objective = -float(np.linalg.slogdet(_positive_definite(sample))[1])
+    null_excess = _bartlett_multiplier(variables, 0, n) * null_objective - null_dof
+    if dof <= 0:
+        return Indices()
+    null_ratio, multiplier = null_objective / null_dof, _bartlett_multiplier(variables, factors, n)
+    tail = (1 - RMSEA_CONFIDENCE) / 2
+    low, high = (
+        sqrt(_noncentrality(statistic, dof, p) / (dof * (n - 1))) for p in (1 - tail, tail)
+    )
+    return Indices(
+        rmsea=sqrt(max(statistic / (dof * n) - 1 / (n - 1), 0.0)),
+        rmsea_interval=(low, high),
+        tli=(null_ratio - objective / dof) * multiplier / (null_ratio * multiplier - 1),
+        cfi=1 - (statistic - dof) / null_excess,
+        bic=statistic - dof * log(n),
+    )
+
+
+def _bartlett_multiplier(variables: int, factors: int, n_obs: int) -> float:
+    return n_obs - 1 - (2 * variables + 5) / 6 - 2 * factors / 3
+
+
+def _positive_definite(sample: Sample) -> Floats:
+    correlations = unit_diagonal(sample.matrix)
+    clear = sample.values[-1] > 0 and not is_singular(sample.values)
+    return correlations if clear else smoothed(correlations)
+
+
+def _noncentrality(statistic: float, dof: int, probability: float) -> float:
+    """The one that puts this much probability below the statistic, or 0 if none does."""
+    if chndtr(statistic, dof, 0) <= probability:
+        return 0.0
+    return float(chndtrinc(statistic, dof, probability))

@@ -1,0 +1,105 @@
+"""Principal components with rotation and scores, as psych's `principal`."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from parity.stats import rotation as rotations
+from parity.stats.cor import Use
+from parity.stats.deviations import Departures
+from parity.stats.fit import likelihood_test, misfit
+from parity.stats.inputs import Data, Floats, check_choice
+from parity.stats.linalg import EPSILON, eigen, is_singular, is_zero
+from parity.stats.model import FactorModel, counted, shared_fields
+from parity.stats.orientation import TIE, arranged, has_ties, psych_rot_mat, signed
+from parity.stats.rotation import Rotate, Rotation
+from parity.stats.sample import Cor, Sample, read_sample
+from parity.stats.scores import Impute, Scored, imputed, score
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class Principal(FactorModel):
+    weights: pd.DataFrame
+    fit: float
+    """One less the squared residuals' share of the squared matrix."""
+    fit_off: float
+    """The same, off the diagonal."""
+    rms: float
+    """The root mean square of the residuals off the diagonal."""
+    chi: float | None
+    """n times the sum of the squared residuals above the diagonal."""
+
+    def _title(self) -> str:
+        return "Principal components"
+
+    def _measures(self) -> dict[str, float | None]:
+        return {"RMS residual": self.rms, "off-diagonal fit": self.fit_off}
+
+
+def principal(
+    r: Data,
+    nfactors: int = 1,
+    *,
+    rotate: Rotate = "varimax",
+    normalize: bool | None = None,
+    n_obs: int | None = None,
+    covar: bool = False,
+    scores: bool = True,
+    missing: bool = False,
+    impute: Impute = "median",
+    use: Use = "pairwise",
+    cor: Cor = "cor",
+    correct: float = 0.5,
+    as_r: bool = False,
+) -> Principal:
+    """The leading components of raw data, or of a correlation or covariance matrix.
+
+    `normalize` is Kaiser's normalisation, by default for varimax alone. With `missing`, gaps are
+    filled by `impute` for the scores, but not for the loadings.
+    """
+    check_choice("rotate", rotate, Rotate)
+    check_choice("impute", impute, Impute)
+    sample = read_sample(r, n_obs, use, cor, covar, correct)
+    count = sample.check_factors("nfactors", nfactors)
+    departures = Departures(as_r)
+
+    values, vectors = eigen(sample.matrix)
+    roots = np.sqrt(np.maximum(values[:count], EPSILON))
+    unrotated = signed(vectors[:, :count] * roots, sample.table.index, "PC")
+    arbitrary = has_ties(values[:count])
+    normalize = rotate == "varimax" if normalize is None else normalize
+    raw = rotations.rotate(unrotated, rotate, normalize, departures, arbitrary=arbitrary)
+    prefix = "PC" if rotate == "none" or count == 1 else "TC" if rotate == "oblimin" else "RC"
+    final = arranged(raw, prefix)
+
+    weights = _weights(sample, final, values, departures)
+    rows = imputed(sample.rows, impute) if missing and sample.rows is not None else sample.rows
+    scored = score(rows, weights, scale=not sample.covar) if scores else Scored()
+    test = likelihood_test(sample, unrotated.to_numpy(), departures)
+    variances = sample.matrix.diagonal()
+    uniquenesses = variances - (unrotated**2).sum(axis=1)
+    return Principal(
+        **shared_fields(sample, final, scored, test),
+        **misfit(sample, unrotated.to_numpy(), departures)._asdict(),
+        values=counted(values),
+        rot_mat=psych_rot_mat(raw, final, departures, arbitrary=arbitrary),
+        uniquenesses=uniquenesses,
+        weights=weights,
+        heywood=tuple(uniquenesses.index[uniquenesses < -TIE * variances]),
+        converged=final.converged,
+        deviations=departures.found,
+    )
+
+
+def _weights(
+    sample: Sample, rotation: Rotation, values: Floats, departures: Departures
+) -> pd.DataFrame:
+    """C⁺LΦ, from the eigenvalues, so that nothing ill-conditioned is inverted."""
+    count, loadings = len(rotation.rotmat), rotation.loadings
+    divisors = np.where(is_zero(sample.values), np.inf, values)[:count]
+    weights = rotation.unrotated.to_numpy() / divisors @ np.linalg.inv(rotation.rotmat).T
+    if is_singular(sample.values):
+        structure = loadings if rotation.phi is None else loadings @ rotation.phi
+        weights = departures.choose("singular_weights", weights, structure.to_numpy())
+    return pd.DataFrame(weights, loadings.index, loadings.columns)

@@ -1,0 +1,123 @@
+"""What a factor model is fitted to: a matrix, and the rows behind it if they were given."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from parity.errors import InputError, Refusal
+from parity.stats.cor import Use
+from parity.stats.inputs import Data, Floats, check_choice, check_count, numeric_frame
+from parity.stats.linalg import eigenvalues, unit_diagonal
+from parity.stats.matrices import (
+    is_correlation,
+    read_correlations,
+    refuse_constants,
+    refuse_undefined,
+)
+
+Cor = Literal["cor", "pearson", "cov", "spearman", "kendall", "poly", "tet"]
+
+_ROUNDING = 1e-8
+
+
+@dataclass(frozen=True)
+class Sample:
+    table: pd.DataFrame
+    """Correlations, or covariances if `covar`."""
+    rows: pd.DataFrame | None
+    n_obs: int | None
+    covar: bool = False
+
+    @cached_property
+    def matrix(self) -> Floats:
+        return self.table.to_numpy()
+
+    @cached_property
+    def values(self) -> Floats:
+        """The eigenvalues of the correlations, whose conditioning no unit of measure affects."""
+        return eigenvalues(unit_diagonal(self.matrix))
+
+    def check_factors(self, name: str, factors: object) -> int:
+        count, size = check_count(name, factors), len(self.table)
+        if size < 2:
+            raise Refusal("There is only one variable. Give two or more.", "too_few_variables")
+        if count > size:
+            raise Refusal(
+                f"{name}={count} is more than the {size} variables. Ask for fewer.",
+                "too_many_factors",
+            )
+        return count
+
+
+def read_sample(
+    data: Data, n_obs: int | None, use: Use, cor: Cor, covar: bool, correct: float
+) -> Sample:
+    """As psych reads its first argument: a symmetric table is a matrix, any other is raw data."""
+    check_choice("cor", cor, Cor)
+    check_choice("use", use, Use)
+    frame = numeric_frame(data)
+    if is_correlation(frame) or _is_symmetric(frame.to_numpy()):
+        return read_matrix(frame, n_obs, covar=covar or cor == "cov")
+    check_row_count(frame, n_obs)
+    if covar and cor not in ("cor", "pearson", "cov"):
+        raise InputError(f"covar=True and cor={cor!r} ask for different matrices. Give one.")
+    covar = covar or cor == "cov"
+    return Sample(
+        _matrix_of(frame, use, "cov" if covar else cor, correct), frame, len(frame), covar
+    )
+
+
+def read_matrix(frame: pd.DataFrame, n_obs: int | None, *, covar: bool = False) -> Sample:
+    """A covariance or correlation matrix, as correlations unless `covar`."""
+    values = frame.to_numpy()
+    if len(values) != values.shape[1]:
+        raise InputError(f"The matrix is {len(values)} × {values.shape[1]}. Give a square one.")
+    flat = ~(values.diagonal() > 0)
+    if flat.any():
+        raise Refusal(
+            f"Variable {frame.columns[flat][0]!r} has no variance in the matrix. Drop it.",
+            "constant",
+        )
+    correlations, raw = read_correlations(
+        pd.DataFrame(unit_diagonal(values), columns=frame.columns)
+    )
+    if raw is not None:
+        raise InputError(
+            "The table is square, but as a covariance matrix it implies correlations beyond ±1. "
+            "Give the raw data, or a correlation or covariance matrix."
+        )
+    table = frame.set_axis(frame.columns) if covar else correlations
+    count = None if n_obs is None else check_count("n_obs", n_obs, 2)
+    return Sample((table + table.T) / 2, None, count, covar)
+
+
+def check_row_count(rows: pd.DataFrame, n_obs: int | None) -> None:
+    if n_obs is not None and n_obs != len(rows):
+        raise InputError(
+            f"n_obs={n_obs!r}, but the data have {len(rows)} rows. Give n_obs only with a matrix."
+        )
+
+
+def _is_symmetric(values: Floats) -> bool:
+    if not len(values) == values.shape[1] > 1:
+        return False
+    spreads = np.sqrt(np.abs(values.diagonal()))
+    return not (np.abs(values - values.T) > _ROUNDING * np.outer(spreads, spreads)).any()
+
+
+def _matrix_of(rows: pd.DataFrame, use: Use, cor: Cor, correct: float) -> pd.DataFrame:
+    if cor in ("cor", "pearson", "spearman", "kendall"):
+        return read_correlations(rows, use, "pearson" if cor == "cor" else cor)[0]
+    from parity.stats.cor import cov
+    from parity.stats.polychoric import polychoric, tetrachoric
+
+    refuse_constants(rows, "so it shares nothing with the others")
+    if cor == "cov":
+        table = cov(rows, use=use)
+    else:
+        table = (polychoric if cor == "poly" else tetrachoric)(rows, correct=correct).rho
+    refuse_undefined(table, rows)
+    return table
