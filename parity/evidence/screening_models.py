@@ -103,7 +103,7 @@ class Solution(Record):
     weights: Table | None
     score_method: str
     points: list[tuple[Real, Real]]
-    """A capped, shuffled, unlabelled set of scores on the first two dimensions."""
+    """A capped, sorted, unlabelled set of scores on the first two dimensions."""
     fit: Fit
     heywood: list[str]
     converged: bool

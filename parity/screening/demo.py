@@ -66,7 +66,7 @@ def demo_table(seed: int = SEED) -> pd.DataFrame:
     table["fraud_alerts"] = np.where(random.random(DAYS) < 0.97, 0, random.integers(1, 4, DAYS))
     table["promotion_tier"] = graded("sales", 0.6, [-0.7, 0.2, 0.9, 1.6])
     table["incident_severity"] = graded("speed", 0.65, [0.0, 0.8, 1.5])
-    table["weekend"] = np.where(dates.dayofweek >= 5, "yes", "no")
+    table["weekend"] = np.where(dates.day_of_week >= 5, "yes", "no")
     channels = np.array(["direct", "organic search", "paid search", "social"])
     table["top_channel"] = channels[graded("traffic", 0.55, [-0.8, 0.1, 1.0]) - 1]
     table["weather"] = random.choice(["sunny", "cloudy", "rain", "snow"], DAYS)
@@ -79,9 +79,9 @@ def demo_table(seed: int = SEED) -> pd.DataFrame:
 
 
 def _drivers(random: np.random.Generator, dates: pd.DatetimeIndex) -> dict[str, np.ndarray]:
-    season = np.sin(2 * np.pi * (dates.dayofyear.to_numpy() - 110) / 365)
+    season = np.sin(2 * np.pi * (dates.day_of_year.to_numpy() - 110) / 365)
     shocks = random.standard_normal((4, DAYS))
-    traffic = 0.6 * season + 0.9 * (dates.dayofweek.to_numpy() >= 5) + 0.8 * shocks[0]
+    traffic = 0.6 * season + 0.9 * (dates.day_of_week.to_numpy() >= 5) + 0.8 * shocks[0]
     speed = 0.15 * traffic + shocks[1]
     drivers = {
         "traffic": traffic,

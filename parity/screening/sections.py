@@ -7,15 +7,15 @@ from pydantic import ConfigDict, Field, model_validator
 from parity.evidence.screening_models import CountRule
 from parity.evidence.screening_selection import Kind
 from parity.evidence.values import Record
+from parity.stats.extraction import Method
+from parity.stats.hclust import Linkage
+from parity.stats.rotation import Rotate
+from parity.stats.scaling import Scaling
 
 Share = Annotated[float, Field(gt=0, le=1)]
 Count = Annotated[int, Field(ge=1)] | Literal["auto"]
 Normalize = bool | Literal["default"]
 Correlation = Literal["pearson", "spearman", "kendall", "polychoric"]
-Linkage = Literal[
-    "average", "complete", "single", "mcquitty", "median", "centroid", "ward.D", "ward.D2"
-]
-Rotation = Literal["none", "varimax", "quartimax", "equamax", "promax", "Promax", "oblimin"]
 
 _NORMALIZE = 'Kaiser normalisation: true, false, or "default" for what R does with that rotation.'
 
@@ -102,7 +102,8 @@ class Association(Record):
         default=20,
         ge=1,
         le=1000,
-        description="How many of the strongest pairs are listed with every measure that suits them.",
+        description="How many of the strongest pairs, overall and of each sort, are listed with "
+        "every measure that suits them.",
     )
 
 
@@ -119,7 +120,7 @@ class Clusters(Record):
         default=0.885,
         gt=0.5,
         lt=1,
-        description="Variables are redundant where (1 + |r|) / 2 exceeds this: 0.885 is |r| > 0.77.",
+        description="Variables are redundant where (1 + |r|)/2 exceeds this: 0.885 is |r| > 0.77.",
     )
     signed: bool = Field(
         default=False, description="Use r for |r|, so that opposites count as unlike."
@@ -140,8 +141,8 @@ class Models(Record):
         description="Model the kept variables, or all that passed the filters. Nominal ones never.",
     )
     q_type: bool = Field(default=False, description="Factor the cases instead of the variables.")
-    scaling: Literal["zscore", "range", "unit"] = Field(
-        default="zscore",
+    scaling: Scaling = Field(
+        default="z",
         description="How variables are put on one scale before cases are correlated (Q-type).",
     )
     seed: int = Field(
@@ -180,17 +181,15 @@ class Counts(Record):
 class Pca(Record):
     """Principal components, as psych::principal."""
 
-    pca_rotation: Rotation = Field(default="varimax", description="The rotation.")
+    pca_rotation: Rotate = Field(default="varimax", description="The rotation.")
     pca_normalize: Normalize = Field(default="default", description=_NORMALIZE)
 
 
 class FactorAnalysis(Record):
     """Factor analysis: maximum likelihood as stats::factanal, other methods as psych::fa."""
 
-    extraction: Literal["ml", "minres", "uls", "pa", "wls", "gls", "alpha"] = Field(
-        default="ml", description="How the factors are extracted."
-    )
-    rotations: list[Rotation] = Field(
+    extraction: Method = Field(default="ml", description="How the factors are extracted.")
+    rotations: list[Rotate] = Field(
         default=["varimax", "promax"], min_length=1, description="One solution is given for each."
     )
     normalize: Normalize = Field(default="default", description=_NORMALIZE)
@@ -217,5 +216,5 @@ class Cases(Record):
         default="pca", description="Use the components, or the first factor solution."
     )
     case_label: str = Field(
-        default="", description="The column that names the cases; empty for the first label column."
+        default="", description="The column that names the cases; empty to choose a label column."
     )

@@ -33,12 +33,14 @@ _CODE_NAME = re.compile(
     r"(?i:(^|[^a-z])(id|code|zip|zipcode|postcode|serial))$|[a-z]I[Dd]$"
     r"|(编号|序号|代码|编码|邮编|番号)$"
 )
+# What the reader calls an index column that has no header.
+_ROW_NAME = re.compile(r"row(_[0-9]+)?")
 _NEGATIVES = frozenset(
     ["no", "n", "false", "none", "off", "absent", "否", "无", "没有", "いいえ", "なし", "無"]
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ColumnProfile:
     """What one pass over a column learns. Kinds and filters need nothing else of the rows."""
 
@@ -47,19 +49,22 @@ class ColumnProfile:
     storage: Storage
     rows: int
     present: int
+    counts: pd.Series
+    """How often each value occurs, in the order in which they first appear."""
     distinct: int
-    top_count: int
-    levels: tuple[str, ...] = ()
-    """Text values: as declared if ordered, else commonest first and then as they first appear."""
+    exact: bool = True
+    """False if the values were too many to tally: `counts` and `distinct` are then lower bounds."""
+    order: tuple[str, ...] = ()
+    """The levels of an ordered categorical."""
     whole: bool = False
     increasing: bool = False
     """Whether no value is missing and each exceeds the one above it."""
     dated: bool = False
-    """Whether every value is a date written as text or as yyyymmdd."""
-    minimum: float = np.nan
-    maximum: float = np.nan
+    span: float = np.nan
     mean: float = np.nan
     sd: float = np.nan
+    infinite_row: int = 0
+    """The first row, counted from 1, that holds an infinity; 0 if none does."""
 
     @property
     def missing_share(self) -> float:
@@ -67,76 +72,39 @@ class ColumnProfile:
 
     @property
     def top_share(self) -> float:
-        return self.top_count / self.present if self.present else np.nan
+        return float(self.counts.max()) / self.present if self.present else np.nan
 
 
-def profile_column(column: pd.Series, position: int) -> ColumnProfile:
-    name = str(column.name)
+def storage_of(column: pd.Series) -> Storage:
     if column.dtype.kind in "biuf":
-        return _profile_numbers(name, position, column.to_numpy(dtype=float, na_value=np.nan))
-    codes, values = pd.factorize(column)
-    counts = np.bincount(codes[codes >= 0], minlength=len(values))
-    storage: Storage
+        return "number"
     if column.dtype.kind == "M":
-        storage, levels = "date", ()
-    elif isinstance(column.dtype, pd.CategoricalDtype) and column.dtype.ordered:
-        storage, levels = "ordered", tuple(map(str, column.dtype.categories))
-    else:
-        storage = "text"
-        levels = tuple(map(str, values[np.argsort(-counts, kind="stable")].tolist()))
-    return ColumnProfile(
-        name,
-        position,
-        storage,
-        rows=len(column),
-        present=int(counts.sum()),
-        distinct=len(values),
-        top_count=int(counts.max(initial=0)),
-        levels=levels,
-        dated=bool(levels) and all(map(_DATE.match, levels)),
-    )
+        return "date"
+    ordered = isinstance(column.dtype, pd.CategoricalDtype) and column.dtype.ordered
+    return "ordered" if ordered else "text"
 
 
-def _profile_numbers(name: str, position: int, values: np.ndarray) -> ColumnProfile:
-    ordered = np.sort(values[~np.isnan(values)])
-    if not ordered.size:
-        return ColumnProfile(name, position, "number", len(values), 0, 0, 0)
-    run_ends = np.flatnonzero(np.append(ordered[1:] != ordered[:-1], True))
-    whole = bool((ordered == np.rint(ordered)).all())
-    finite = bool(np.isfinite(ordered[[0, -1]]).all())
-    return ColumnProfile(
-        name,
-        position,
-        "number",
-        rows=len(values),
-        present=len(ordered),
-        distinct=len(run_ends),
-        top_count=int(np.diff(run_ends, prepend=-1).max()),
-        whole=whole,
-        increasing=bool((values[1:] > values[:-1]).all()),
-        dated=whole and _are_yyyymmdd(ordered),
-        minimum=float(ordered[0]),
-        maximum=float(ordered[-1]),
-        mean=float(ordered.mean()) if finite else np.nan,
-        sd=float(ordered.std(ddof=1)) if finite and len(ordered) > 1 else np.nan,
-    )
-
-
-def _are_yyyymmdd(ordered: np.ndarray) -> bool:
-    if ordered[0] < 1900_01_01 or ordered[-1] > 2100_12_31:
+def are_dates(values: pd.Index) -> bool:
+    """Whether every value is a date written as text or as the number yyyymmdd."""
+    if values.dtype.kind != "f":
+        return all(_DATE.match(str(value)) for value in values)
+    numbers = values.to_numpy()
+    if ((numbers < 1900_01_01) | (numbers > 2100_12_31)).any():
         return False
-    month, day = ordered // 100 % 100, ordered % 100
-    return bool(((month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)).all())
+    month, day = numbers // 100 % 100, numbers % 100
+    return bool((np.isin(month, range(1, 13)) & np.isin(day, range(1, 32))).all())
 
 
 def guess_kind(column: ColumnProfile, declared: Kind | None = None) -> tuple[Kind, Clue]:
-    """The kind, and the clue that gave it away. `declared` is what an SPSS file or the like says."""
+    """The kind, and the clue that gave it away. `declared` is what an SPSS or like file says."""
     if clue := _label_clue(column):
         return "label", clue
+    if declared == "label":
+        return "label", "declared"
     if column.distinct == 2:
         return "binary", "two_values"
     # Such files call any column ordinal, but text that carries no order cannot be treated so.
-    if declared and (column.storage != "text" or declared in ("nominal", "label")):
+    if declared and (column.storage != "text" or declared == "nominal"):
         return declared, "declared"
     if column.storage == "ordered":
         return "ordinal", "ordered"
@@ -158,15 +126,17 @@ def _label_clue(column: ColumnProfile) -> Clue | None:
         return "names"
     if not column.whole:
         return None
-    span = column.maximum - column.minimum + 1
+    span = column.span + 1
     consecutive = column.rows >= 5 and span == column.rows
     # Row numbers that survive from a larger table have gaps, but they still come first.
     with_gaps = column.position == 0 and column.rows >= 20 and span < 10 * column.rows
     if column.increasing and (consecutive or with_gaps):
         return "serial"
-    return "identifier" if _CODE_NAME.search(column.name) else None
+    identifier = _CODE_NAME.search(column.name) or _ROW_NAME.fullmatch(column.name)
+    return "identifier" if identifier else None
 
 
 def binary_order(column: ColumnProfile) -> tuple[str, ...]:
     """Two text levels as (0, 1): a word for "no" is 0; failing that, the commoner is."""
-    return tuple(sorted(column.levels, key=lambda level: level.lower() not in _NEGATIVES))
+    by_count = column.counts.sort_values(ascending=False, kind="stable").index
+    return tuple(sorted(by_count, key=lambda level: level.lower() not in _NEGATIVES))

@@ -1,0 +1,126 @@
+"""Stages 4 and 5 in their order: how many clusters, the partitions, their stability, the record."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from parity.evidence.screening_selection import Cluster, Clusters, Group, Member, Tree
+from parity.evidence.values import Note, note
+from parity.screening.counts import parallel_analysis
+from parity.screening.journal import Journal, named
+from parity.screening.partitions import Partitions, partition
+from parity.screening.relating import Related
+from parity.screening.representatives import KEPT, Standing
+from parity.screening.settings import Settings
+from parity.screening.stability import Stability, bootstrap
+from parity.screening.suitability import smooth_if_needed
+from parity.stats import hclust
+from parity.stats.inputs import Floats
+from parity.stats.ranks import Integers
+
+# Hennig reads a mean Jaccard similarity below 0.6 as a cluster not to be trusted.
+UNSTABLE = 0.6
+
+
+def cluster(related: Related, settings: Settings, journal: Journal) -> Clusters:
+    rules, names = settings.clusters, related.names
+    k, k_reason = _how_many(related, settings, journal)
+    journal.progress.step("Clustering")
+    standing = Standing(related.kinds, settings.columns)
+    found = partition(related.associations.matrix, k, standing, rules, journal.call)
+    distance = "as.dist(1 - r)" if rules.signed else "as.dist(1 - abs(r))"
+    journal.in_r("clusters", "tree <- hclust", distance, method=rules.linkage)
+    journal.in_r("clusters", "cutree", "tree", k=k)
+    single, height = f'hclust({distance}, "single")', round(2 - 2 * rules.fuzzy_level - 1e-12, 12)
+    journal.in_r("clusters", "cutree", single, h=height)
+
+    firm = bootstrap(related, found, settings, journal)
+    record = Clusters(
+        tree=tree_record(found.tree),
+        linkage=rules.linkage,
+        signed=rules.signed,
+        k=k,
+        k_reason=k_reason,
+        hierarchical=_clusters(names, found.hierarchical, firm.hierarchical if firm else None),
+        fuzzy_level=rules.fuzzy_level,
+        fuzzy_correlation=round(2 * rules.fuzzy_level - 1, 12),
+        fuzzy=_clusters(names, found.fuzzy, firm.fuzzy if firm else None),
+        groups=_groups(related, found, firm),
+        bootstrap=firm.bootstrap if firm else None,
+    )
+    if firm:
+        _remark_on_stability(record, journal)
+    return record
+
+
+def tree_record(tree: hclust.Tree) -> Tree:
+    return Tree(
+        labels=[str(label) for label in tree.labels],
+        merge=tree.merge.tolist(),
+        height=tree.height.tolist(),
+        order=tree.order.tolist(),
+    )
+
+
+def _how_many(related: Related, settings: Settings, journal: Journal) -> tuple[int, Note]:
+    k, size = settings.clusters.k, len(related.names)
+    if k != "auto":
+        code = "configured" if k <= size else "capped"
+        return min(k, size), note(f"screening.k.{code}", k=min(k, size))
+    r = smooth_if_needed(related.associations.matrix, "clusters", journal)
+    n_obs = related.associations.smallest_n
+    found = parallel_analysis(r, n_obs, "pc", "clusters", settings, journal).components
+    count = found.count if found else 0
+    return max(count, 1), note("screening.k.parallel" if count else "screening.k.none", count=count)
+
+
+def _clusters(names: Sequence[str], numbers: Integers, stability: Floats | None) -> list[Cluster]:
+    return [
+        Cluster(
+            number=number,
+            members=[names[at] for at in np.flatnonzero(numbers == number)],
+            stability=None if stability is None else stability[number - 1],
+        )
+        for number in range(1, numbers.max() + 1)
+    ]
+
+
+def _groups(related: Related, found: Partitions, firm: Stability | None) -> list[Group]:
+    choice, names, matrix = found.choice, related.names, related.associations.matrix.to_numpy()
+
+    def member(at: int) -> Member:
+        stand_in = choice.stand_in[at]
+        kept = bool(stand_in == KEPT)
+        return Member(
+            name=names[at],
+            r2_own=choice.r2_own[at],
+            r2_nearest=choice.r2_nearest[at],
+            ratio=choice.ratio[at],
+            kept=kept,
+            represented_by=None if kept else names[stand_in],
+            association=None if kept else matrix[at, stand_in],
+            kept_share=firm.kept_share[at] if firm else None,
+        )
+
+    groups = []
+    for number in range(1, choice.groups.max() + 1):
+        ranked = choice.ranking[choice.groups[choice.ranking] == number]
+        groups.append(
+            Group(
+                number=number,
+                cluster=found.hierarchical[ranked[0]],
+                fuzzy_cluster=found.fuzzy[ranked[0]],
+                members=[member(at) for at in ranked],
+                stability=firm.groups[number - 1] if firm else None,
+            )
+        )
+    return groups
+
+
+def _remark_on_stability(record: Clusters, journal: Journal) -> None:
+    loose = [str(one.number) for one in record.hierarchical if (one.stability or 0) < UNSTABLE]
+    if loose:
+        journal.finding("clusters", "unstable_clusters", **named(loose), limit=UNSTABLE)
+    members = [member for group in record.groups for member in group.members]
+    if unsure := [one.name for one in members if one.kept and (one.kept_share or 0) < 0.5]:
+        journal.finding("representatives", "unstable_representatives", **named(unsure))

@@ -1,0 +1,123 @@
+"""Stage 1: the kind of each column, from the settings or else from its profile."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from parity.errors import InputError
+from parity.evidence.screening_selection import Kind
+from parity.evidence.values import Note, note
+from parity.screening.sections import Columns
+from parity.screening.tally import comparable
+from parity.stats.inputs import Floats
+from parity.tables.kinds import Clue, ColumnProfile, binary_order, guess_kind
+
+
+@dataclass(frozen=True)
+class Column:
+    profile: ColumnProfile
+    kind: Kind
+    clue: Clue
+    levels: tuple[str, ...]
+    """The values that are coded 1, 2, ...; empty where numbers stand for themselves."""
+
+    @property
+    def name(self) -> str:
+        return self.profile.name
+
+    @property
+    def reason(self) -> Note:
+        return note(f"screening.kind.{self.clue}", count=self.profile.distinct)
+
+    def code(self, values: pd.Series) -> Floats:
+        """The values as numbers. A nominal variable's are only names for its levels."""
+        if self.kind != "nominal" and not self.levels:
+            return values.to_numpy(dtype=float, na_value=np.nan)
+        if self.kind == "nominal":
+            known = self.profile.counts.index
+        elif self.profile.storage == "number":
+            known = pd.Index(pd.to_numeric(list(self.levels), errors="coerce"))
+        else:
+            known = pd.Index(self.levels)
+        codes, found = pd.factorize(comparable(values))
+        numbers = known.get_indexer(pd.Index(found)) + 1.0
+        return np.append(numbers, np.nan)[codes]
+
+
+def assign_kinds(
+    profiles: Sequence[ColumnProfile], wishes: Columns, declared: Mapping[str, Kind]
+) -> list[Column]:
+    columns = [_assign(profile, wishes, declared.get(profile.name)) for profile in profiles]
+    for column in columns:
+        if column.kind == "label" and column.name in wishes.pin + wishes.prefer:
+            raise InputError(
+                f"Column {column.name!r} is in pin or prefer, but it is a label, which is never "
+                "analysed. Give it another kind under [columns.kinds]."
+            )
+    return columns
+
+
+def priority(name: str, wishes: Columns) -> int:
+    """Lowest first: pinned variables, preferred ones in their order, then all others alike."""
+    wanted = wishes.pin + wishes.prefer
+    return wanted.index(name) if name in wanted else len(wanted)
+
+
+def most_wanted_first(names: Sequence[str], wishes: Columns) -> list[str]:
+    return sorted(names, key=lambda name: priority(name, wishes))
+
+
+def _assign(profile: ColumnProfile, wishes: Columns, declared: Kind | None) -> Column:
+    levels = tuple(wishes.levels.get(profile.name, ()))
+    kind, clue = guess_kind(profile, declared)
+    if levels:
+        kind, clue = "binary" if len(levels) == 2 else "ordinal", "configured"
+    if profile.name in wishes.kinds:
+        kind, clue = wishes.kinds[profile.name], "configured"
+    if kind in ("nominal", "label"):
+        return Column(profile, kind, clue, ())
+    _check_possible(profile, kind, bool(levels))
+    if levels:
+        _check_levels(profile, levels)
+    own_order = binary_order(profile) if profile.storage == "text" else profile.order
+    return Column(profile, kind, clue, levels or own_order)
+
+
+def _check_possible(profile: ColumnProfile, kind: Kind, has_order: bool) -> None:
+    cannot = f"Column {profile.name!r} cannot be {kind}:"
+    if profile.storage == "date":
+        raise InputError(f"{cannot} it holds dates. Make it a label or nominal.")
+    if kind == "binary" and profile.distinct > 2:
+        raise InputError(f"{cannot} it has {profile.distinct} values. Give it another kind.")
+    if profile.storage != "text" or has_order:
+        return
+    examples = ", ".join(map(repr, profile.counts.index[:5]))
+    if kind == "continuous":
+        raise InputError(
+            f"{cannot} it holds text, such as {examples}. List it under number_columns in [input] "
+            "to read it as numbers."
+        )
+    if profile.distinct > 2:
+        raise InputError(
+            f"{cannot} the order of its values ({examples}) is not known. Give that order under "
+            "[columns.levels]."
+        )
+
+
+def _check_levels(profile: ColumnProfile, levels: tuple[str, ...]) -> None:
+    given = pd.Index(levels)
+    if profile.storage == "number":
+        given = pd.Index(pd.to_numeric(list(levels), errors="coerce"))
+        if given.hasnans or given.has_duplicates:
+            raise InputError(
+                f"Column {profile.name!r} holds numbers, so its [columns.levels] must be "
+                "different numbers too."
+            )
+    unlisted = profile.counts.index.difference(given, sort=False)
+    if len(unlisted):
+        raise InputError(
+            f"Column {profile.name!r} holds {unlisted.tolist()[0]!r}, which is not among its "
+            "[columns.levels]. Add it there, or to missing in [input]."
+        )

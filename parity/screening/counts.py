@@ -1,0 +1,97 @@
+"""Stage 7: how many components and factors, by four rules side by side."""
+
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from parity.evidence.screening import Stage
+from parity.evidence.screening_models import CountRule, Counts, Scree
+from parity.screening.journal import Journal
+from parity.screening.settings import Settings
+from parity.screening.ties import settle
+from parity.stats import parallel_result
+from parity.stats.fit import most_factors
+from parity.stats.inputs import Floats
+from parity.stats.parallel import fa_parallel
+
+MOST_SIMULATED_CELLS = 500_000
+"""Past this many rows × variables, the simulated matrices are drawn directly, without rows."""
+MANY_VARIABLES = 500
+ITERATIONS_FOR_MANY = 20
+
+
+def parallel_analysis(
+    r: pd.DataFrame,
+    n_obs: int,
+    fa: Literal["pc", "both"],
+    stage: Stage,
+    settings: Settings,
+    journal: Journal,
+) -> parallel_result.ParallelAnalysis:
+    journal.progress.step("Parallel analysis")
+    options = {
+        "n_obs": n_obs,
+        "fa": fa,
+        "n_iter": _iterations(len(r), settings),
+        "quant": settings.counts.quantile,
+    }
+    journal.in_r(stage, f"set.seed({journal.seed}); psych::fa.parallel", "r", **options)
+    if n_obs * len(r) > MOST_SIMULATED_CELLS and n_obs > len(r):
+        options["draws"] = "wishart"
+        journal.sampled(stage, "wishart", n_obs, n_obs)
+    return journal.call(stage, fa_parallel, x=r, seed=journal.seed, **options)
+
+
+def count(r: pd.DataFrame, n_obs: int, settings: Settings, journal: Journal) -> Counts:
+    wishes = settings.counts
+    found = parallel_analysis(r, n_obs, "both", "counts", settings, journal)
+    components, factors = _scree(found.components), _scree(found.factors)
+    values = np.array(components.observed)
+    cumulative = values.cumsum() / len(r)
+    by_rule: dict[CountRule, int] = {
+        "parallel": components.count,
+        "variance": min(len(r), int((settle(cumulative) < wishes.variance).sum()) + 1),
+        "kaiser": int((settle(values) > 1).sum()),
+        "elbow": before_elbow(values),
+    }
+    most = most_factors(len(r))
+    suggested = factors.count if wishes.rule == "parallel" else by_rule[wishes.rule]
+    if wishes.factors == "auto" and suggested > most > 0:
+        journal.finding("counts", "factors_capped", suggested=suggested, most=most)
+    return Counts(
+        components=components,
+        factors=factors,
+        cumulative=cumulative.tolist(),
+        variance_target=wishes.variance,
+        by_rule=by_rule,
+        rule=wishes.rule,
+        n_components=by_rule[wishes.rule] if wishes.components == "auto" else wishes.components,
+        n_factors=min(suggested, most) if wishes.factors == "auto" else wishes.factors,
+        most_factors=most,
+        iterations=_iterations(len(r), settings),
+        quantile=wishes.quantile,
+        seed=journal.seed,
+    )
+
+
+def before_elbow(values: Floats) -> int:
+    """The elbow is the eigenvalue that lies farthest below the line from the first to the last."""
+    return int(settle(np.linspace(values[0], values[-1], len(values)) - values).argmax())
+
+
+def _iterations(variables: int, settings: Settings) -> int:
+    wanted = settings.counts.iterations
+    return min(wanted, ITERATIONS_FOR_MANY) if variables > MANY_VARIABLES else wanted
+
+
+def _scree(line: parallel_result.Scree | None) -> Scree:
+    assert line is not None
+    return Scree(
+        observed=line.observed.tolist(),
+        threshold=line.threshold.tolist(),
+        simulated_mean=line.mean.tolist(),
+        count=line.count,
+        margin_kept=line.margin_kept,
+        margin_next=line.margin_next,
+    )

@@ -1,0 +1,138 @@
+"""A table as the stages see it, whether it is held in memory or read in batches."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+
+from parity.errors import InputError
+from parity.screening.columns import Column
+from parity.screening.tally import Tally
+from parity.stats.inputs import Data
+from parity.tables.kinds import ColumnProfile
+
+Reader = Callable[[Sequence[str]], Iterator[pd.DataFrame]]
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    profiles: list[ColumnProfile]
+    held: pd.DataFrame
+    """Every row, or a sample of them, indexed by position in the table."""
+    read: Reader
+    """Every row of some columns, a batch at a time, indexed likewise."""
+    tails: Mapping[str, pd.Series] = field(default_factory=dict)
+    """The lowest and highest values of each numeric column, which a sample would miss."""
+    row_names: pd.Index | None = None
+
+    @property
+    def rows(self) -> int:
+        return self.profiles[0].rows
+
+    @property
+    def sampled(self) -> bool:
+        return len(self.held) < self.rows
+
+
+@dataclass(frozen=True, eq=False)
+class Coded:
+    """The variables of a dataset, as numbers."""
+
+    dataset: Dataset
+    columns: Mapping[str, Column]
+    held: pd.DataFrame
+    required: Sequence[str] = ()
+    """Under listwise deletion, the columns in which a row must be complete."""
+
+    @classmethod
+    def of(cls, dataset: Dataset, columns: Sequence[Column]) -> "Coded":
+        by_name = {column.name: column for column in columns}
+        return cls(dataset, by_name, code(dataset.held, columns))
+
+    @property
+    def sampled(self) -> bool:
+        return self.dataset.sampled
+
+    def listwise(self, names: Sequence[str]) -> "Coded":
+        return replace(self, held=self.held.dropna(subset=names), required=names)
+
+    def complete_rows(self, names: Sequence[str]) -> int:
+        """How many rows have a value in all of these columns, and in the required ones."""
+        profiles = [self.columns[name].profile for name in {*names, *self.required}]
+        gappy = [profile for profile in profiles if profile.present < profile.rows]
+        if len(gappy) < 2:
+            return gappy[0].present if gappy else self.dataset.rows
+        batches = self.dataset.read([profile.name for profile in gappy])
+        return sum(int(batch.notna().all(axis=1).sum()) for batch in batches)
+
+    def batches(self, names: Sequence[str]) -> Iterator[pd.DataFrame]:
+        if not self.sampled:
+            yield self.held[list(names)]
+            return
+        wanted = list(dict.fromkeys([*names, *self.required]))
+        for batch in self.dataset.read(wanted):
+            coded = code(batch, [self.columns[name] for name in wanted])
+            yield coded.dropna(subset=self.required)[list(names)] if self.required else coded
+
+
+def code(frame: pd.DataFrame, columns: Sequence[Column]) -> pd.DataFrame:
+    values = np.empty((len(frame), len(columns)), order="F")
+    for at, column in enumerate(columns):
+        values[:, at] = column.code(frame[column.name])
+    names = [column.name for column in columns]
+    return pd.DataFrame(values, index=frame.index, columns=names, copy=False)
+
+
+def tidy(data: Data) -> pd.DataFrame:
+    """The table with text for names, and with each column numbers, dates, levels or text."""
+    if not isinstance(data, pd.DataFrame | pd.Series | Mapping) and np.ndim(data) != 2:
+        raise InputError("Give a table of rows and columns. To read a file, use parity.read_table.")
+    frame = pd.DataFrame(data).infer_objects()  # type: ignore[arg-type]
+    if isinstance(frame.columns, pd.RangeIndex):
+        frame.columns = pd.Index([f"V{at + 1}" for at in frame.columns])
+    frame.columns = pd.Index([str(name) for name in frame.columns])
+    if frame.columns.has_duplicates:
+        repeated = frame.columns[frame.columns.duplicated()][0]
+        raise InputError(f"Two columns are named {repeated!r}. Rename one of them.")
+    for name, dtype in frame.dtypes.items():
+        if dtype.kind not in "biufM" and not isinstance(dtype, pd.CategoricalDtype):
+            frame[name] = _plain(frame[name])
+    return frame
+
+
+def in_memory(frame: pd.DataFrame) -> Dataset:
+    check_size(*frame.shape)
+    profiles = []
+    for position, (name, column) in enumerate(frame.items()):
+        tally = Tally(str(name), position)
+        tally.add(column)
+        profiles.append(tally.profile())
+    held = frame.reset_index(drop=True)
+    unnamed = frame.index.name is None and frame.index.dtype.kind == "i"
+    return Dataset(
+        profiles,
+        held,
+        lambda names: iter([held[list(names)]]),
+        row_names=None if unnamed else frame.index.to_flat_index(),
+    )
+
+
+def check_size(rows: int, columns: int) -> None:
+    if not rows or not columns:
+        raise InputError("The table is empty. Give one with a header and rows of data.")
+    if columns == 1:
+        raise InputError(
+            "The table has a single column, and screening compares variables. If the file has "
+            "more, set separator in [input]."
+        )
+    if rows < 3:
+        raise InputError(f"Associations need at least 3 rows, and the table has {rows}.")
+
+
+def _plain(column: pd.Series) -> pd.Series:
+    """Python objects as what they are: a database's decimals are numbers, not categories."""
+    numeric = ("decimal", "floating", "integer", "mixed-integer-float", "boolean")
+    if pd.api.types.infer_dtype(column) in numeric:
+        return column.where(column.notna(), np.nan).astype(float)
+    return column.astype("str")

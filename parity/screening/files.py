@@ -1,0 +1,86 @@
+"""Screening a file: in memory, or in batches if it is long."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
+from typing import Any
+
+import pandas as pd
+
+from parity.evidence.screening import ScreeningRecord
+from parity.evidence.screening_selection import Kind
+from parity.evidence.source import Source
+from parity.evidence.values import Note, note
+from parity.progress import SILENT, Progress
+from parity.screening.dataset import tidy
+from parity.screening.journal import Call
+from parity.screening.long import in_batches
+from parity.screening.project import resolve, screen
+from parity.screening.result import Screening
+from parity.screening.settings import Settings
+from parity.screening.stages import screen_rows
+from parity.tables.batches import estimate_cells, open_batches
+from parity.tables.read import load_table
+
+MOST_CELLS_IN_MEMORY = 20_000_000
+
+Arguments = Mapping[str, Any]
+
+
+@dataclass(frozen=True, eq=False)
+class FileScreening:
+    source: Source
+    screening: Screening
+    arguments: Arguments
+    """Those of `screen` for the rows that R is to see, with which R runs its own project."""
+    sample: Note | None = None
+    """What R sees, if not every row."""
+
+    @property
+    def record(self) -> ScreeningRecord:
+        return self.screening.record
+
+    @property
+    def calls(self) -> Sequence[Call]:
+        return self.screening.calls
+
+    @cached_property
+    def seen(self) -> Screening:
+        """Python's answer to `arguments`."""
+        return screen(**self.arguments) if self.sample else self.screening
+
+    def write_tables(self, folder: str | PathLike[str], progress: Progress = SILENT) -> None:
+        self.screening.write_tables(folder, progress)
+
+
+def screen_file(
+    path: str | PathLike[str],
+    settings: Settings | None = None,
+    progress: Progress = SILENT,
+    on_rows: Callable[[Arguments], object] = lambda arguments: None,
+) -> FileScreening:
+    """`on_rows` gets the result's `arguments` as soon as they are known, so that R can start."""
+    settings = resolve(settings, None, {})
+    progress.step("Reading the table")
+    if settings.input.matrix or estimate_cells(path, settings.input) <= MOST_CELLS_IN_MEMORY:
+        loaded = load_table(path, settings.input)
+        if settings.input.matrix:
+            settings = resolve(settings, loaded.n_obs, {})
+        arguments = _arguments(loaded.frame, settings, loaded.declared_kinds)
+        on_rows(arguments)
+        screening = screen(**arguments, labels=loaded.labels, progress=progress)
+        return FileScreening(loaded.source, screening, arguments)
+
+    table, seed = open_batches(path, settings.input, progress), settings.models.seed
+    dataset = in_batches(table, seed, progress)
+    # Stability is not compared with R, so the sample's own screening goes without it.
+    arguments = _arguments(dataset.held, settings.changed(bootstrap=0), table.declared_kinds)
+    on_rows(arguments)
+    screening = screen_rows(dataset, settings, table.labels, table.declared_kinds, progress)
+    saw = note("screening.sample.r_saw", rows=len(dataset.held), of_rows=dataset.rows, seed=seed)
+    return FileScreening(table.source, screening, arguments, saw if dataset.sampled else None)
+
+
+def _arguments(frame: pd.DataFrame, settings: Settings, declared: Mapping[str, Kind]) -> Arguments:
+    return {"x": tidy(frame), "settings": settings, "declared_kinds": declared}

@@ -1,0 +1,121 @@
+"""Stage 2: what makes a variable useless by itself, or impossible to compare with the others."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from parity.evidence.screening_selection import FilterResult, FilterRule
+from parity.evidence.values import Note, note
+from parity.screening.columns import Column
+from parity.screening.sections import Columns, Filters
+
+_LEVELS_ALWAYS_ALLOWED = 10
+_NEAR = 0.9
+"""A variable that reaches this share of a threshold is a near miss."""
+
+
+@dataclass(frozen=True)
+class _Reading:
+    rule: FilterRule
+    measured: float
+    threshold: float
+
+
+def verdict(
+    variable: str,
+    rule: FilterRule,
+    reason: Note,
+    *,
+    measured: float | None = None,
+    threshold: float | None = None,
+    sources: Sequence[str] = (),
+) -> FilterResult:
+    return FilterResult(
+        variable=variable,
+        rule=rule,
+        measured=measured,
+        threshold=threshold,
+        sources=list(sources),
+        reason=reason,
+    )
+
+
+def exclusions(names: Sequence[str], wishes: Columns) -> list[FilterResult]:
+    excluded = set(wishes.exclude)
+    return [
+        verdict(name, "excluded", note("screening.dropped.excluded"))
+        for name in names
+        if name in excluded
+    ]
+
+
+def failure(column: Column, limits: Filters, *, pinned: bool) -> FilterResult | None:
+    """The first filter that drops the column. A pin saves any column that varies."""
+    if column.profile.distinct == 0:
+        reason = note("screening.dropped.empty")
+        return verdict(column.name, "missing", reason, measured=1, threshold=limits.max_missing)
+    failed = [found for found in _readings(column, limits) if found.measured > found.threshold]
+    if column.profile.distinct == 1 and not (failed and failed[0].rule == "missing"):
+        return verdict(column.name, "constant", note("screening.dropped.constant"), measured=1)
+    if failed and (column.profile.distinct == 1 or not pinned):
+        return _worded(column, failed[0], "dropped")
+    return None
+
+
+def near_misses(column: Column, limits: Filters) -> list[FilterResult]:
+    return [
+        _worded(column, found, "near_miss")
+        for found in _readings(column, limits)
+        if _NEAR * found.threshold <= found.measured <= found.threshold
+    ]
+
+
+def _readings(column: Column, limits: Filters) -> Iterator[_Reading]:
+    profile = column.profile
+    yield _Reading("missing", profile.missing_share, limits.max_missing)
+    if column.kind != "binary":
+        yield _Reading("one_value", profile.top_share, limits.max_one_value)
+    if column.kind == "nominal":
+        by_rows = max(profile.rows // limits.rows_per_level, _LEVELS_ALWAYS_ALLOWED)
+        yield _Reading("levels", profile.distinct, min(limits.max_levels, by_rows))
+
+
+def _worded(column: Column, found: _Reading, outcome: str) -> FilterResult:
+    values = {"measured": found.measured, "threshold": found.threshold}
+    bound = "_at_least" if found.rule == "levels" and not column.profile.exact else ""
+    reason = note(f"screening.{outcome}.{found.rule}{bound}", **values)
+    return verdict(
+        column.name, found.rule, reason, measured=found.measured, threshold=found.threshold
+    )
+
+
+def without_overlap(
+    matrix: pd.DataFrame, counts: pd.DataFrame, least: int, pinned: Collection[str]
+) -> list[FilterResult]:
+    """The variables to drop so that every pair left has an association, from `least` rows.
+
+    The one in most such pairs goes first; of equals, the one with fewest values, then the last.
+    """
+    names, shared = list(matrix.columns), counts.to_numpy()
+    undefined = np.isnan(matrix.to_numpy()) | (shared < least)
+    np.fill_diagonal(undefined, False)
+    faults, dropped = undefined.sum(axis=1), []
+    while faults.any():
+        worst = max(
+            np.flatnonzero(faults),
+            key=lambda at: (names[at] not in pinned, faults[at], -shared[at, at], at),
+        )
+        partners = np.flatnonzero(undefined[worst])
+        partner = partners[shared[worst, partners].argmin()]
+        rows = int(shared[worst, partner])
+        code = "overlap" if rows < least else "undefined"
+        reason = note(
+            f"screening.dropped.{code}", other=names[partner], measured=rows, threshold=least
+        )
+        dropped.append(verdict(names[worst], "overlap", reason, measured=rows, threshold=least))
+        faults -= undefined[worst]
+        faults[worst] = 0
+        undefined[worst] = undefined[:, worst] = False
+    return dropped

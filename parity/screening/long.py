@@ -1,0 +1,50 @@
+"""One pass over a table that is too long for memory: its profiles, a sample and its tails."""
+
+
+import numpy as np
+import pandas as pd
+
+from parity.progress import Progress
+from parity.screening.dataset import Dataset, check_size
+from parity.screening.extremes import MOST_IN_A_TAIL
+from parity.screening.tally import Tally
+from parity.tables.batches import BatchedTable
+
+SAMPLE_ROWS = 50_000
+SAMPLE_CELLS = 5_000_000
+LEAST_SAMPLE_ROWS = 5_000
+MOST_TALLIED = 1_000
+
+
+def in_batches(table: BatchedTable, seed: int, progress: Progress) -> Dataset:
+    names, rows = list(table.columns), table.source.rows
+    check_size(rows, len(names))
+    size = min(rows, SAMPLE_ROWS, max(LEAST_SAMPLE_ROWS, SAMPLE_CELLS // len(names)))
+    chosen = np.sort(np.random.default_rng(seed).choice(rows, size, replace=False))
+    tallies = [Tally(name, position, MOST_TALLIED) for position, name in enumerate(names)]
+    sample, tails, done = [], dict[str, pd.Series](), 0
+    for batch in table.batches():
+        first, last = np.searchsorted(chosen, [done, done + len(batch)])
+        sample.append(batch.take(chosen[first:last] - done))
+        for tally, name in zip(tallies, names, strict=True):
+            tally.add(column := batch[name])
+            if column.dtype.kind in "iuf":
+                tails[name] = _tails(column, tails.get(name))
+        done += len(batch)
+        progress.step("Profiling the columns", done, rows)
+
+    return Dataset([tally.profile() for tally in tallies], pd.concat(sample), table.batches, tails)
+
+
+def _tails(column: pd.Series, earlier: pd.Series | None) -> pd.Series:
+    """The values at both ends, one more than can be extreme, under their rows."""
+    depth = MOST_IN_A_TAIL + 1
+    values = column.to_numpy(dtype=float, na_value=np.nan)
+    low, high = np.inf, -np.inf
+    if earlier is not None and len(earlier) == 2 * depth:
+        low, high = earlier.iloc[depth - 1 : depth + 1]
+    beyond = (values < low) | (values > high)
+    if earlier is not None and not beyond.any():
+        return earlier
+    found = pd.concat([earlier, pd.Series(values[beyond], column.index[beyond])]).sort_values()
+    return found if len(found) <= 2 * depth else found.iloc[np.r_[:depth, -depth:0]]

@@ -1,0 +1,91 @@
+"""`parity.screen`: the whole project on a table in memory."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from parity.errors import InputError
+from parity.evidence.screening_selection import Kind
+from parity.progress import SILENT, Progress
+from parity.screening.dataset import check_size, in_memory, tidy
+from parity.screening.result import Screening
+from parity.screening.settings import Settings
+from parity.screening.stages import screen_matrix, screen_rows
+from parity.stats.inputs import Data, numeric_frame
+from parity.stats.matrices import is_correlation
+
+_ROUNDING = 1e-8
+
+
+def screen(
+    x: Data,
+    settings: Settings | None = None,
+    *,
+    labels: Mapping[str, str] | None = None,
+    declared_kinds: Mapping[str, Kind] | None = None,
+    n_obs: int | None = None,
+    progress: Progress = SILENT,
+    **keys: object,
+) -> Screening:
+    """Choose the variables worth keeping, and find their components and factors.
+
+    `keys` are keys of parity.toml, such as `model_on="all"`, and override `settings`. With `n_obs`,
+    `x` is a correlation matrix of that many rows. `labels` and `declared_kinds` are what a
+    file of SPSS or the like says about its columns.
+    """
+    table = tidy(x)
+    settings = resolve(settings, n_obs, keys)
+    if settings.input.matrix:
+        return screen_matrix(_matrix(table, settings.input.n_obs), settings, labels or {}, progress)
+    if _looks_like_matrix(table):
+        raise InputError(
+            "This is a correlation matrix. Give the number of rows behind it: n_obs= in Python, "
+            "or --matrix --n-obs N."
+        )
+    return screen_rows(in_memory(table), settings, labels or {}, declared_kinds or {}, progress)
+
+
+def resolve(settings: Settings | None, n_obs: int | None, keys: Mapping[str, object]) -> Settings:
+    """The settings with `keys` applied. A number of observations implies a matrix."""
+    settings = (settings or Settings()).changed(**keys)
+    n_obs = settings.input.n_obs or None if n_obs is None else n_obs
+    return settings if n_obs is None else settings.changed(matrix=True, n_obs=n_obs)
+
+
+def _looks_like_matrix(table: pd.DataFrame) -> bool:
+    numbers = table.select_dtypes("number")
+    if (
+        numbers.shape != (len(table), len(table))
+        or len(table) < 2
+        or table.shape[1] > len(table) + 1
+    ):
+        return False
+    values = numbers.to_numpy(dtype=float, na_value=np.nan)
+    return (
+        is_correlation(pd.DataFrame(values)) and not (np.abs(values - values.T) > _ROUNDING).any()
+    )
+
+
+def _matrix(table: pd.DataFrame, n_obs: int) -> pd.DataFrame:
+    if n_obs < 3:
+        raise InputError(
+            "A correlation matrix needs the number of rows behind it, at least 3. Give n_obs."
+        )
+    check_size(n_obs, table.shape[1])
+    matrix = numeric_frame(table)
+    if sorted(map(str, matrix.index)) == sorted(matrix.columns):
+        matrix = matrix.rename(index=str).loc[matrix.columns]
+    values = matrix.to_numpy()
+    if not is_correlation(matrix):
+        raise InputError(
+            "With n_obs, the table must be a correlation matrix: square, with ones on the diagonal "
+            "and nothing beyond ±1. For rows of data, leave n_obs out."
+        )
+    if len(uneven := np.argwhere(np.abs(values - values.T) > _ROUNDING)):
+        first, second = matrix.columns[uneven[0]]
+        raise InputError(f"The matrix gives {first!r} and {second!r} two correlations. Mend one.")
+    # A matrix may be given as one triangle.
+    whole = np.fmax(values, values.T)
+    np.fill_diagonal(whole, 1)
+    return pd.DataFrame(whole, index=matrix.columns, columns=matrix.columns)

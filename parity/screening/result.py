@@ -1,0 +1,152 @@
+"""What a screening gives: its record, its tables and the calls that it made."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+import pandas as pd
+
+from parity.evidence.screening import ScreeningRecord
+from parity.evidence.screening_selection import Pair
+from parity.progress import SILENT, Progress
+from parity.screening import summaries
+from parity.screening.dataset import code
+from parity.screening.journal import Call
+from parity.screening.modelling import Modelled
+from parity.screening.models import Fitted, case_scores
+from parity.screening.relating import Related
+from parity.screening.settings import Settings
+from parity.stats.display import Block, Result
+from parity.stats.model import FactorModel
+from parity.tables.write import CsvWriter, write_csv, write_workbook
+
+WORKBOOK = "tables.xlsx"
+_MOST_PRINTED = 60
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Screening(Result):
+    record: ScreeningRecord
+    """All that the report shows."""
+    settings: Settings
+    calls: Sequence[Call]
+    """Every call of a library function, in order."""
+    related: Related
+    pairs: Sequence[Pair]
+    models: Modelled
+    case_label: str | None
+
+    @property
+    def kept(self) -> list[str]:
+        return list(self.record.kept)
+
+    @property
+    def variables(self) -> pd.DataFrame:
+        """One row for each input column, with its kind, fate, reason and stand-in."""
+        return summaries.variables(self.record, self.settings.report.language)
+
+    @property
+    def correlation(self) -> pd.DataFrame:
+        """The association matrix of the variables that passed the filters."""
+        return self.related.associations.matrix.copy()
+
+    @property
+    def pca(self) -> FactorModel | None:
+        return self.models.pca.model if self.models.pca else None
+
+    @property
+    def factors(self) -> dict[str, FactorModel]:
+        """By rotation."""
+        return {fitted.record.rotation: fitted.model for fitted in self.models.factors}
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Every table, under the stem of its CSV file."""
+        batches = list(self._row_tables())
+        by_row = {stem: pd.concat([batch[stem] for batch in batches]) for stem in batches[0]}
+        return dict(self._summaries()) | by_row
+
+    def write_tables(self, folder: str | PathLike[str], progress: Progress = SILENT) -> None:
+        """A CSV file for each table, and a workbook of those that are not written in batches."""
+        folder, sheets = Path(folder), dict(self._summaries())
+        folder.mkdir(parents=True, exist_ok=True)
+        progress.step("Writing the tables", 0, self.record.rows.total)
+        for stem, table in sheets.items():
+            write_csv(table, folder / f"{stem}.csv")
+        with ExitStack() as files:
+            writers, done = dict[str, CsvWriter](), 0
+            for batch in self._row_tables():
+                for stem, table in batch.items():
+                    if stem not in writers:
+                        writers[stem] = files.enter_context(CsvWriter(folder / f"{stem}.csv"))
+                    writers[stem].write(table)
+                done += len(batch.get("screened", ()))
+                progress.step("Writing the tables", done, self.record.rows.total)
+                if not (self.related.coded and self.related.coded.sampled):
+                    sheets |= batch
+        write_workbook(sheets, folder / WORKBOOK, self.settings.report.language)
+
+    @property
+    def _fits(self) -> list[Fitted]:
+        return [fitted for fitted in (self.models.pca, *self.models.factors) if fitted]
+
+    def _summaries(self) -> summaries.Tables:
+        record, counts = self.record, self.related.associations.counts
+        yield "variables", self.variables
+        yield "correlation", self.correlation.rename_axis("variable")
+        if record.association.smallest_n < record.rows.used:
+            yield "pair_counts", counts.rename_axis("variable")
+        yield "pairs", summaries.pair_table(self.pairs)
+        yield "clusters", summaries.cluster_table(record.clusters)
+        yield from summaries.findings(record)
+        for fitted in self._fits:
+            yield from summaries.model_tables(fitted, "case" if record.q_type else "variable")
+            if record.q_type and fitted.scores is not None:
+                yield f"{summaries.stem(fitted)}_scores", fitted.scores.rename_axis("variable")
+        if self.models.cases:
+            yield from self.models.cases.tables.items()
+
+    def _row_tables(self) -> Iterator[dict[str, pd.DataFrame]]:
+        """The kept columns and the scores, with a line for every row of the input."""
+        coded, basis = self.related.coded, self.models.basis
+        if coded is None:
+            yield {}
+            return
+        names, label = self.models.names, [self.case_label] if self.case_label else []
+        needed = list(dict.fromkeys([*names, *coded.required]))
+        for batch in coded.dataset.read(list(dict.fromkeys([*self.kept, *needed, *label]))):
+            index = pd.Index(batch.index + 1, name="row")
+            tables = {"screened": batch[self.kept]}
+            if coded.dataset.row_names is not None:
+                tables["screened"].index = index = coded.dataset.row_names
+            if label:
+                index = pd.Index(batch[label[0]])
+            if basis and not self.record.q_type:
+                x = code(batch, [coded.columns[name] for name in needed])
+                x = x.dropna().reindex(batch.index)[names] if coded.required else x
+                for fitted in self._fits:
+                    scores = case_scores(x, fitted.model.weights, basis.center, basis.scale)
+                    tables[f"{summaries.stem(fitted)}_scores"] = scores.set_axis(index)
+            yield tables
+
+    def _blocks(self) -> Iterator[Block]:
+        record = self.record
+        variables = [one for one in record.variables if one.fate != "label"]
+        yield f"Kept {len(record.kept)} of {len(variables)} variables ({record.rows.total:,} rows)."
+        shown = self.variables.set_index("variable").rename_axis(None)
+        yield shown[["kind", "fate", "rule", "represented_by"]].fillna("").head(_MOST_PRINTED)
+        if len(shown) > _MOST_PRINTED:
+            yield f"{len(shown) - _MOST_PRINTED} more are in .variables."
+        if record.suitability and (kmo := record.suitability.kmo):
+            yield f"KMO of the {len(record.modelled)} modelled: {kmo.overall:.2f} ({kmo.band})."
+        for title, solution in (
+            ("Components", record.pca),
+            ("Factors", next(iter(record.factors), None)),
+        ):
+            if solution:
+                size, share = len(solution.dimensions), solution.dimensions[-1].cumulative
+                described = " ".join(one.description.text for one in solution.dimensions[:10])
+                yield f"{title}: {size}, with {share:.0%} of the variance. {described}"
+        yield from (f"Not run, {stage}: {why.text}" for stage, why in record.not_run.items())
+        yield from (f"Warning: {one.note.text}" for one in record.remarks if one.level == "warning")

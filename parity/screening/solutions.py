@@ -1,0 +1,99 @@
+"""The record of one set of components or factors."""
+
+from math import isfinite
+
+import numpy as np
+import pandas as pd
+
+from parity.evidence.screening_models import ChiSquare, Dimension, Fit, Solution
+from parity.evidence.values import Note, Table, note
+from parity.screening.ties import settle
+from parity.stats.model import FactorModel
+
+SALIENT = 0.4
+MOST_LEADING = 4
+MOST_POINTS = 1_000
+_MEASURES = ("objective", "rms", "fit_off", "rmsea", "tli", "bic")
+
+
+def solution(
+    model: FactorModel, scores: pd.DataFrame | None, seed: int, **choices: object
+) -> Solution:
+    """`choices` are the method, the rotation, its normalisation and the score method."""
+    order = _by_dimension(model.loadings)
+
+    def table(frame: pd.DataFrame | None) -> Table | None:
+        return None if frame is None else Table.of(frame.iloc[order])
+
+    return Solution.model_validate(
+        {
+            **choices,
+            "dimensions": _dimensions(model),
+            "loadings": table(model.loadings),
+            "structure": None if model.phi is None else table(model.structure),
+            "phi": None if model.phi is None else Table.of(model.phi),
+            "communality": model.communality.iloc[order].to_dict(),
+            "uniqueness": model.uniquenesses.iloc[order].to_dict(),
+            "complexity": model.complexity.iloc[order].to_dict(),
+            "weights": table(model.weights),
+            "points": [] if scores is None else _points(scores, seed),
+            "fit": _fit(model),
+            "heywood": list(model.heywood),
+            "converged": model.converged,
+            "deviations": [deviation.code for deviation in model.deviations],
+        }
+    )
+
+
+def _by_dimension(loadings: pd.DataFrame) -> np.ndarray:
+    sizes = settle(loadings.abs())
+    return np.lexsort((-sizes.max(axis=1), sizes.argmax(axis=1)))
+
+
+def _dimensions(model: FactorModel) -> list[Dimension]:
+    rows = ["SS loadings", "Proportion Var", "Cumulative Var"]
+    squares, shares, cumulative = model.variance.loc[rows].to_numpy()
+    dimensions = []
+    for at, (name, loadings) in enumerate(model.loadings.items()):
+        strongest = loadings.iloc[np.argsort(-settle(loadings.abs()), kind="stable")[:MOST_LEADING]]
+        leading = strongest.iloc[: max(1, (strongest.abs() >= SALIENT).sum())]
+        dimensions.append(
+            Dimension(
+                name=str(name),
+                ss_loadings=squares[at],
+                share=shares[at],
+                cumulative=cumulative[at],
+                leading=leading.to_dict(),
+                description=_description(str(name), leading),
+            )
+        )
+    return dimensions
+
+
+def _description(name: str, leading: pd.Series) -> Note:
+    along, opposed = list(leading.index[leading > 0]), list(leading.index[leading < 0])
+    if abs(leading.iloc[0]) < SALIENT:
+        return note("screening.dimension.weak", name=name, names=along + opposed, limit=SALIENT)
+    if along and opposed:
+        return note("screening.dimension.contrast", name=name, names=along, opposed=opposed)
+    return note("screening.dimension.led", name=name, names=along + opposed)
+
+
+def _points(scores: pd.DataFrame, seed: int) -> list[list[float]]:
+    """Sorted and rounded, so that they draw the cloud without giving the rows away."""
+    if scores.shape[1] < 2:
+        return []
+    complete = scores.iloc[:, :2].dropna().to_numpy()
+    points: list[list[float]] = (
+        np.random.default_rng(seed).permutation(complete)[:MOST_POINTS].round(3).tolist()
+    )
+    return sorted(points)
+
+
+def _fit(model: FactorModel) -> Fit:
+    values = {name: getattr(model, name, None) for name in _MEASURES}
+    test = None
+    if model.statistic is not None and model.pval is not None and isfinite(model.statistic):
+        test = ChiSquare(statistic=model.statistic, dof=model.dof, p_value=model.pval)
+    known = {name: value for name, value in values.items() if value is not None and isfinite(value)}
+    return Fit.model_validate({"test": test, "measures": known})

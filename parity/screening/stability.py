@@ -1,0 +1,93 @@
+"""How firm the clusters and representatives are: the same choices, made on resampled rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from parity.evidence.screening_selection import Bootstrap
+from parity.screening.association import measure_all
+from parity.screening.journal import Journal
+from parity.screening.partitions import Partitions, partition
+from parity.screening.relating import Related
+from parity.screening.representatives import KEPT, Standing
+from parity.screening.settings import Settings
+from parity.stats.inputs import Floats
+from parity.stats.ranks import Integers
+
+MOST_ROWS = 5_000
+LEAST_SAMPLES = 20
+# Work is rows × variables², weighted by what each correlation costs beside Pearson's.
+_WORK_ALLOWED = 2e10
+_MOST_WORK = 25 * _WORK_ALLOWED
+_WEIGHTS = {"pearson": 1, "spearman": 3, "kendall": 300, "polychoric": 300}
+_PAIRWISE_RANKING_WEIGHT = 300
+
+
+@dataclass(frozen=True, eq=False)
+class Stability:
+    """Means over the samples: by cluster or group, and `kept_share` by variable."""
+
+    bootstrap: Bootstrap
+    hierarchical: Floats
+    fuzzy: Floats
+    groups: Floats
+    kept_share: Floats
+
+
+def bootstrap(
+    related: Related, found: Partitions, settings: Settings, journal: Journal
+) -> Stability | None:
+    if related.coded is None or not settings.clusters.bootstrap:
+        return None
+    x = related.coded.held[related.names]
+    rows = min(len(x), MOST_ROWS)
+    samples = _affordable(x, rows, settings)
+    if not samples:
+        journal.finding("clusters", "no_bootstrap")
+        return None
+    if rows < related.associations.rows:
+        journal.sampled("clusters", "bootstrap", rows, related.associations.rows)
+
+    random = np.random.default_rng(settings.models.seed)
+    standing = Standing(related.kinds, settings.columns)
+    values, k = np.ascontiguousarray(x), int(found.hierarchical.max())
+    trials = []
+    for done in range(samples):
+        journal.progress.step("Bootstrapping the clusters", done, samples)
+        drawn = pd.DataFrame(
+            values[random.integers(len(x), size=rows)], None, x.columns, copy=False
+        )
+        # A variable that is constant in a resample is like no other there.
+        matrix = measure_all(drawn, related.kinds, settings.association.correlation).fillna(0)
+        again = partition(matrix, k, standing, settings.clusters)
+        trials.append(
+            (
+                best_jaccard(found.hierarchical, again.hierarchical),
+                best_jaccard(found.fuzzy, again.fuzzy),
+                best_jaccard(found.choice.groups, again.choice.groups),
+                again.choice.stand_in == KEPT,
+            )
+        )
+    means = (np.mean(measure, axis=0) for measure in zip(*trials, strict=True))
+    return Stability(Bootstrap(samples=samples, rows=rows, seed=settings.models.seed), *means)
+
+
+def best_jaccard(clusters: Integers, others: Integers) -> Floats:
+    """For each cluster, its Jaccard similarity to the most similar of the others (Hennig)."""
+    base = len(clusters) + 1
+    shared = np.unique_counts(clusters * base + others)
+    mine, other = np.divmod(shared.values, base)
+    either = np.bincount(clusters)[mine] + np.bincount(others)[other] - shared.counts
+    best = np.zeros(clusters.max())
+    np.maximum.at(best, mine - 1, shared.counts / either)
+    return best
+
+
+def _affordable(x: pd.DataFrame, rows: int, settings: Settings) -> int:
+    """The samples that were asked for, fewer for a large table, or none if even few are slow."""
+    method = settings.association.correlation
+    reranked = method == "spearman" and x.isna().any(axis=None)
+    work = rows * x.shape[1] ** 2 * (_PAIRWISE_RANKING_WEIGHT if reranked else _WEIGHTS[method])
+    samples = min(settings.clusters.bootstrap, max(LEAST_SAMPLES, int(_WORK_ALLOWED / work)))
+    return samples if samples * work <= _MOST_WORK else 0

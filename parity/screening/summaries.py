@@ -1,0 +1,103 @@
+"""The tables of a screening whose size does not depend on the number of rows."""
+
+from collections.abc import Iterator, Sequence
+
+import pandas as pd
+
+from parity.evidence.screening import ScreeningRecord
+from parity.evidence.screening_models import Counts
+from parity.evidence.screening_selection import Clusters, Pair
+from parity.evidence.values import Note
+from parity.messages import catalogue
+from parity.screening.models import Fitted
+
+Tables = Iterator[tuple[str, pd.DataFrame]]
+
+
+def stem(fitted: Fitted) -> str:
+    if fitted.record.method == "pca":
+        return "pca"
+    rotation = fitted.record.rotation
+    # R's capitalised names would collide with the others where file names ignore case.
+    return f"fa_{rotation.lower()}{'' if rotation.islower() else '_unnormalised'}"
+
+
+def variables(record: ScreeningRecord, language: str) -> pd.DataFrame:
+    def said(note: Note) -> str:
+        return catalogue(language).say(note.code, **note.values)
+
+    facts = {"rule", "modelled", "missing_share", "distinct", "top_share", "mean", "sd", "label"}
+    rows = [
+        {
+            "variable": one.name,
+            "kind": one.kind,
+            "fate": one.fate,
+            "reason": said(one.reason),
+            "represented_by": one.represented_by,
+            **one.model_dump(include=facts),
+            "kind_reason": said(one.kind_reason),
+        }
+        for one in record.variables
+    ]
+    numbers = dict.fromkeys(["missing_share", "top_share", "mean", "sd"], "float64")
+    return pd.DataFrame(rows).astype({**numbers, "distinct": "Int64", "represented_by": "str"})
+
+
+def pair_table(pairs: Sequence[Pair]) -> pd.DataFrame:
+    return pd.DataFrame([pair.model_dump(exclude={"by_kind"}) | pair.by_kind for pair in pairs])
+
+
+def cluster_table(clusters: Clusters) -> pd.DataFrame:
+    rows = [
+        {
+            "variable": member.name,
+            "group": group.number,
+            "cluster": group.cluster,
+            "fuzzy_cluster": group.fuzzy_cluster,
+            "rank": rank,
+            **member.model_dump(exclude={"name"}),
+            "group_stability": group.stability,
+            "cluster_stability": clusters.hierarchical[group.cluster - 1].stability,
+        }
+        for group in clusters.groups
+        for rank, member in enumerate(group.members, start=1)
+    ]
+    numbers = ["association", "kept_share", "group_stability", "cluster_stability"]
+    return pd.DataFrame(rows).astype(dict.fromkeys(numbers, "float64") | {"represented_by": "str"})
+
+
+def findings(record: ScreeningRecord) -> Tables:
+    if cells := record.filters.extreme_cells:
+        yield "extreme_cells", pd.DataFrame([cell.model_dump(exclude={"note"}) for cell in cells])
+    if record.suitability and (kmo := record.suitability.kmo):
+        table = pd.DataFrame({"msa": kmo.by_variable, "band": kmo.bands})
+        yield "kmo", table.rename_axis("variable")
+    if record.counts:
+        yield "eigenvalues", _eigenvalues(record.counts)
+
+
+def model_tables(fitted: Fitted, axis: str) -> Tables:
+    """`axis` names what the loadings' rows are."""
+    model, name = fitted.model, stem(fitted)
+    fit = {"communality": model.communality, "uniqueness": model.uniquenesses}
+    yield f"{name}_loadings", model.loadings.rename_axis(axis)
+    yield f"{name}_communality", pd.DataFrame(fit).rename_axis(axis)
+    yield f"{name}_variance", model.variance.rename_axis("measure")
+    if model.phi is not None:
+        yield f"{name}_structure", model.structure.rename_axis(axis)
+        yield f"{name}_phi", model.phi.rename_axis("factor")
+    if model.weights is not None:
+        yield f"{name}_weights", model.weights.rename_axis(axis)
+
+
+def _eigenvalues(counts: Counts) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "number": range(1, len(counts.cumulative) + 1),
+            "component": counts.components.observed,
+            "cumulative": counts.cumulative,
+            "component_threshold": counts.components.threshold,
+            "factor": counts.factors.observed,
+            "factor_threshold": counts.factors.threshold,
+        }
+    )
