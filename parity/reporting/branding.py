@@ -23,7 +23,7 @@ _OUTSIDE = re.compile(r"""(?:href\s*=\s*["']|url\(\s*["']?)(?!["']?(?:#|data:))|
 
 
 def check_presentation(presentation: Presentation) -> None:
-    """Raise InputError for a language, template folder or logo that no report could be made with."""
+    """Raise InputError for a language, template folder or logo that cannot be used."""
     if presentation.templates:
         _check_templates(presentation)
     if presentation.language not in languages() and not own_messages(presentation):

@@ -45,10 +45,7 @@ class Block:
     """Of the block's width, in percent."""
     width: float
     """Of the page's width, in percent."""
-
-    @property
-    def rows(self) -> list[tuple[Cell, ...]]:
-        return list(zip(*(column.cells for column in self.columns), strict=True))
+    rows: list[tuple[Cell, ...]]
 
 
 @dataclass(frozen=True)
@@ -90,7 +87,13 @@ def grid(columns: Sequence[Column], most: int | None = None, keys: int = 1) -> G
     count = len(_packed(heads, rest, len(rest)))
     even = _packed(heads, rest, -(-len(rest) // count))
     blocks = even if len(even) == count else _packed(heads, rest, len(rest))
-    return Grid([_fitted(heads + block) for block in blocks], len(sized[0].column.cells), total)
+    fitted = [_fitted(heads + block) for block in blocks]
+    # The later blocks of a triangle begin with rows that hold nothing.
+    fitted[1:] = [
+        replace(block, rows=[row for row in block.rows if any(cell.text for cell in row[keys:])])
+        for block in fitted[1:]
+    ]
+    return Grid(fitted, len(sized[0].column.cells), total)
 
 
 @dataclass(frozen=True)
@@ -141,7 +144,8 @@ def _fitted(columns: list[_Sized]) -> Block:
     natural = sum(widths)
     total = WIDTH if natural > 0.45 * WIDTH else 0.6 * WIDTH
     shares = [100 * (width + (total - natural) / len(widths)) / total for width in widths]
-    return Block([each.column for each in columns], shares, 100 * total / WIDTH)
+    rows = list(zip(*(each.column.cells for each in columns), strict=True))
+    return Block([each.column for each in columns], shares, 100 * total / WIDTH, rows)
 
 
 def _cell(value: object) -> Cell:

@@ -37,6 +37,11 @@ def general(value: float | None, significant: int = 4) -> str:
     return text.rstrip("0").rstrip(".") if digits else text
 
 
+def exact(value: float | None) -> str:
+    """A cell of the data, with enough digits to be found there."""
+    return general(value, 7)
+
+
 def p_value(value: float | None) -> str:
     return "< 0.001" if value is not None and value < 0.001 else fixed(value, 3)
 

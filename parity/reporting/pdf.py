@@ -3,6 +3,7 @@
 import io
 import logging
 import re
+import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
 from datetime import datetime
@@ -24,7 +25,9 @@ class PdfUnavailable(ParityError):
 def pango_problem() -> str | None:
     """Why no PDF can be made here and how to mend that, or None."""
     try:
-        with redirect_stdout(io.StringIO()):  # WeasyPrint prints advice of its own.
+        # WeasyPrint prints advice of its own, and asks for a subsetter that we do not need.
+        with redirect_stdout(io.StringIO()), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "HarfBuzz-Subset")
             import weasyprint  # noqa: F401
     except OSError:
         return _PANGO
@@ -55,7 +58,8 @@ def render_pdf(
     # The fonts in the page are subsets already.
     options = {"pdf_variant": "pdf/a-3u", "full_fonts": True, "attachments": files}
     try:
-        with _refusing_missing_glyphs():
+        with _refusing_missing_glyphs(), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "unclosed file .*sRGB")  # WeasyPrint's own.
             # With a base, a relative address is refused like any other instead of being skipped.
             page = HTML(string=html, base_url="file:///", url_fetcher=fetcher)
             document = page.render(**options)

@@ -23,7 +23,14 @@ from parity.reporting.typesetting import with_fonts
 from parity.reporting.words import words_for
 
 _COLUMNS = (grids.text, grids.names, grids.code, grids.numbers, grids.grid, grids.Cell)
-_FORMATS = (numbers.fixed, numbers.percent, numbers.scientific, numbers.general, numbers.p_value)
+_FORMATS = (
+    numbers.fixed,
+    numbers.percent,
+    numbers.scientific,
+    numbers.general,
+    numbers.exact,
+    numbers.p_value,
+)
 
 
 @dataclass
@@ -56,6 +63,7 @@ def render_html(
     context = import_module(f"parity.reporting.{report}").context(evidence, words, **extras)
     environment = templates(evidence.presentation)
     environment.globals |= {"evidence": evidence, "t": words, "outline": Outline()}
+    environment.filters["said"] = words
     try:
         html = environment.get_template(f"{report}.html.j2").render(report_title=title, **context)
     except Exception as error:

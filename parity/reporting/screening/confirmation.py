@@ -1,0 +1,51 @@
+"""What the screening report says of R."""
+
+from dataclasses import dataclass
+
+from parity.evidence.record import Evidence
+from parity.evidence.validation import ValidationRecord
+from parity.reporting.screening.view import View
+
+_TONES = {"pass": "good", "pass_with_deviations": "good", "fail": "bad", "incomplete": "warn"}
+
+
+@dataclass(frozen=True)
+class Confirmation:
+    tone: str
+    title: str
+    text: str
+
+
+def confirmation(validation: ValidationRecord | None, view: View) -> Confirmation:
+    if validation is None:
+        return Confirmation("", view.say("r.not_asked.title"), view.say("r.not_asked.text"))
+    tally = validation.tally()
+    verdict: str = validation.verdict
+    answered = [each.versions["R"] for each in validation.references if "R" in each.versions]
+    if verdict == "incomplete" and not answered:
+        verdict = "absent"
+    text = view.say(
+        f"r.{verdict}.text",
+        version=answered,
+        checks=tally.total(),
+        differing=tally["differs"],
+        unchecked=tally["not_checked"],
+    )
+    sample = validation.inputs.sample if validation.inputs else None
+    return Confirmation(
+        _TONES[validation.verdict],
+        view.say(f"r.{verdict}.title"),
+        view.paragraph([text, view.words(sample) if sample else ""]),
+    )
+
+
+def deviations(evidence: Evidence) -> list[str]:
+    """The codes of the known deviations from R that bear on this run."""
+    codes: list[str] = []
+    if record := evidence.screening:
+        solutions = filter(None, [record.pca, *record.factors])
+        codes += [code for solution in solutions for code in solution.deviations]
+    if evidence.validation:
+        proofs = (proof for one in evidence.validation.comparisons for proof in one.deviations)
+        codes += [proof.code for proof in proofs]
+    return list(dict.fromkeys(codes))

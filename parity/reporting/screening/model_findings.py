@@ -1,0 +1,151 @@
+"""The findings of the stages that model, as paragraphs."""
+
+from parity.evidence.screening_models import ChiSquare, Ranking, Scree, Solution, Suitability
+from parity.reporting import numbers
+from parity.reporting.screening.view import View
+
+_SIGNIFICANT, _POOR_KMO, _POORLY_EXPLAINED = 0.05, 0.5, 0.2
+
+
+class ModelFindings(View):
+    def decision(self) -> str:
+        record, sentences = self.record, []
+        if record.pca:
+            sentences.append(self._explained(record.pca, "decision.components"))
+        if record.factors:
+            code = "decision.factors_too" if record.pca else "decision.factors"
+            sentences.append(self._explained(record.factors[0], code))
+        elif why := record.not_run.get("fa"):
+            sentences.append(self.words(why))
+        return self.paragraph(sentences)
+
+    def _explained(self, solution: Solution, code: str) -> str:
+        return self.say(
+            code,
+            count=len(solution.dimensions),
+            share=solution.dimensions[-1].cumulative,
+            modelled=self.modelled(),
+        )
+
+    def modelled(self) -> str:
+        which = "cases" if self.record.q_type else self.record.model_on
+        if which == "kept" and self.record.modelled != self.record.kept:
+            which = "kept_numeric"
+        return self.say(f"modelled.{which}", count=len(self.record.modelled))
+
+    def suitability(self) -> str:
+        found = self.record.suitability
+        if found is None:
+            return ""
+        sentences = []
+        if kmo := found.kmo:
+            band = self.term("band", kmo.band)
+            verdict = "suited" if kmo.overall >= 0.6 else "barely"
+            verdict = "unsuited" if kmo.overall < _POOR_KMO else verdict
+            sentences.append(self.say(f"suitability.{verdict}", kmo=kmo.overall, band=band))
+            if poor := [name for name, value in kmo.by_variable.items() if value < _POOR_KMO]:
+                names = self.some(poor, 150)
+                sentences.append(self.say("suitability.poor", count=len(poor), names=names))
+        if test := found.bartlett:
+            code = "correlated" if test.p_value < _SIGNIFICANT else "uncorrelated"
+            sentences.append(self.say(f"suitability.{code}"))
+        if found.refusal:
+            sentences.append(self.words(found.refusal))
+        return self.paragraph(sentences)
+
+    def chi_square(self, test: ChiSquare) -> str:
+        p = numbers.p_value(test.p_value)
+        p = p if p.startswith("<") else f"= {p}"
+        return self.say("chi_square", statistic=test.statistic, count=test.dof, p=p)
+
+    def determinant(self, found: Suitability) -> str:
+        if found.refusal:  # Rounding noise, in place of zero.
+            return ""
+        if found.determinant > 1e-300:
+            return numbers.general(found.determinant, 3)
+        return self.say("suitability.tiny", logarithm=found.log_determinant)
+
+    def counts(self) -> str:
+        counts = self.record.counts
+        if counts is None:
+            return ""
+        factors = self.say("counts.factors", count=counts.n_factors)
+        low, high = min(counts.by_rule.values()), max(counts.by_rule.values())
+        return self.paragraph(
+            [
+                self.say("counts.components", count=counts.n_components, factors=factors),
+                self.say("counts.agree", count=low)
+                if low == high
+                else self.say("counts.disagree", low=low, high=high),
+            ]
+        )
+
+    def margins(self, scree: Scree, kind: str) -> str:
+        """How near parallel analysis came to another count."""
+        kept, short = scree.margin_kept, scree.margin_next
+        if kept is None:
+            margin = "" if short is None else self.say("counts.next", by=short)
+        elif short is None:
+            margin = self.say("counts.last", number=scree.count, by=kept)
+        else:
+            margin = self.say("counts.both", number=scree.count, kept=kept, next=short)
+        return self.paragraph([self.say(f"counts.parallel_{kind}", count=scree.count), margin])
+
+    def components(self, pca: Solution) -> str:
+        found = self._explained(pca, "decision.components")
+        return self.paragraph([found, self.rotation(pca), self._poorly_explained(pca)])
+
+    def factors(self, solution: Solution) -> str:
+        sentences = [
+            self._explained(solution, "decision.factors"),
+            self.say("fa.method", method=self.term("extraction", solution.method)),
+        ]
+        if test := solution.fit.test:
+            code = "fa.misfit" if test.p_value < _SIGNIFICANT else "fa.fits"
+            sentences.append(self.say(code))
+        return self.paragraph([*sentences, self._poorly_explained(solution)])
+
+    def fit(self, solution: Solution) -> list[tuple[str, str]]:
+        test = solution.fit.test
+        return [
+            (self.say("fit.test"), self.chi_square(test) if test else ""),
+            *(
+                (self.say(f"fit.{name}"), numbers.fixed(value, 1 if name == "bic" else 3))
+                for name, value in solution.fit.measures.items()
+            ),
+            (self.say("fit.heywood"), self.some(solution.heywood, 300) or self.say("none")),
+            (self.say("fit.converged"), self.say("yes" if solution.converged else "no")),
+            (self.say("fit.scores"), self.term("scores", solution.score_method)),
+        ]
+
+    def ranking(self, ranking: Ranking) -> str:
+        first, last = (
+            case.label or self.say("cases.row", row=case.row)
+            for case in (ranking.cases[0], ranking.cases[-1])
+        )
+        terms = [f"{weight:.3f} × {name}" for name, weight in ranking.weights.items()]
+        formula = " + ".join(terms[:8]) + " + …" * (len(terms) > 8)
+        return self.say("cases.ranked", first=first, last=last, total=ranking.ranked, sum=formula)
+
+    def rotation(self, solution: Solution) -> str:
+        if solution.rotation == "none" or len(solution.dimensions) == 1:
+            return ""
+        rotation = self.term("rotation", solution.rotation)
+        if solution.phi is None:
+            return self.say("solution.orthogonal", rotation=rotation)
+        names, phi = solution.phi.rows, solution.phi.values
+        pairs = [(row, column) for row in range(len(names)) for column in range(row)]
+        row, column = max(pairs, key=lambda at: abs(phi[at[0]][at[1]]))
+        return self.say(
+            "solution.oblique",
+            rotation=rotation,
+            first=names[column],
+            second=names[row],
+            value=phi[row][column],
+        )
+
+    def _poorly_explained(self, solution: Solution) -> str:
+        poor = [name for name, share in solution.communality.items() if share < _POORLY_EXPLAINED]
+        if not poor:
+            return ""
+        return self.say("solution.poor", names=self.some(poor, 150), share=_POORLY_EXPLAINED)

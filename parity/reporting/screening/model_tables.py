@@ -1,0 +1,138 @@
+"""The tables of the stages that model."""
+
+import pandas as pd
+
+from parity.evidence.screening_models import (
+    Adequacy,
+    Cases,
+    Counts,
+    Grouping,
+    Ranking,
+    Scree,
+    Solution,
+)
+from parity.evidence.values import Table
+from parity.reporting.grids import Cell, Column, names, numbers, text
+from parity.reporting.numbers import percent
+from parity.reporting.screening.matrices import weighted
+from parity.reporting.screening.view import View
+
+_MOST_ROWS, _MOST_CELLS, _MOST_DIMENSIONS, _MOST_SCORES = 60, 600, 20, 8
+_SALIENT = 0.4
+
+
+def leading_rows(solution: Solution, most: int) -> list[str]:
+    """Each dimension's strongest row, then each one's second, and so on; in the loadings' order."""
+    sizes = solution.loadings.frame().abs().fillna(0)
+    place = sizes.max(axis=1).groupby(sizes.idxmax(axis=1)).rank(method="first", ascending=False)
+    chosen = set(place.nsmallest(most).index)
+    return [name for name in solution.loadings.rows if name in chosen]
+
+
+class ModelTables(View):
+    def adequacy(self, kmo: Adequacy) -> list[Column]:
+        order = sorted(kmo.by_variable, key=kmo.by_variable.__getitem__)
+        styles = ["warn" * (kmo.bands[name] == "unacceptable") for name in order]
+        return [
+            names(self.unit, order),
+            numbers("KMO", [kmo.by_variable[name] for name in order], styles=styles),
+            text(self.say("suitability.band"), [self.term("band", kmo.bands[n]) for n in order]),
+        ]
+
+    def rules(self, counts: Counts) -> list[Column]:
+        styles = ["strong" * (rule == counts.rule) for rule in counts.by_rule]
+        titles = [
+            self.say(f"counts.rule.{r}", share=counts.variance_target) for r in counts.by_rule
+        ]
+        return [
+            text(self.say("rule"), map(Cell, titles, styles)),
+            numbers(self.say("components"), counts.by_rule.values(), 0, styles),
+        ]
+
+    def eigenvalues(self, counts: Counts) -> list[Column]:
+        """Those that count, and the next few."""
+        last = max(counts.components.count, counts.factors.count, counts.n_components) + 3
+        places = range(min(len(counts.cumulative), last))[-25:]
+
+        def pair(scree: Scree, kind: str) -> list[Column]:
+            if len(scree.observed) < places.stop:
+                return []
+            styles = ["strong" * (at < scree.count) for at in places]
+            observed = [scree.observed[at] for at in places]
+            return [
+                numbers(self.say(f"counts.{kind}_value"), observed, 3, styles),
+                numbers(self.say("threshold"), [scree.threshold[at] for at in places], 3),
+            ]
+
+        return [
+            text(self.say("number"), [at + 1 for at in places]),
+            *pair(counts.components, "component"),
+            numbers(self.say("cumulative"), [counts.cumulative[at] for at in places], percent),
+            *pair(counts.factors, "factor"),
+        ]
+
+    def loadings(self, solution: Solution) -> list[Column]:
+        rows = self._shown(solution, solution.loadings).index
+        return [
+            *self.structure(solution, solution.loadings),
+            numbers("h²", [solution.communality[name] for name in rows]),
+            numbers("u²", [solution.uniqueness[name] for name in rows]),
+        ]
+
+    def structure(self, solution: Solution, table: Table) -> list[Column]:
+        frame = self._shown(solution, table)
+        columns = (weighted(str(name), list(frame[name]), bold=_SALIENT) for name in frame)
+        return [names(self.unit, frame.index), *columns]
+
+    def weights(self, solution: Solution, weights: Table) -> list[Column]:
+        frame = self._shown(solution, weights)
+        return [names(self.unit, frame.index), *(numbers(str(c), frame[c], 3) for c in frame)]
+
+    def abridged(self, solution: Solution, file: str) -> str:
+        """What the tables of a large solution leave out."""
+        rows, columns = self._shown(solution, solution.loadings).shape
+        total, dimensions = len(solution.loadings.rows), len(solution.dimensions)
+        if (rows, columns) == (total, dimensions):
+            return ""
+        return self.paragraph(
+            [
+                self.say("solution.some_rows", shown=rows, total=total) * (rows < total),
+                self.say("solution.some_columns", shown=columns, total=dimensions)
+                * (columns < dimensions),
+                self.say("solution.whole", file=file),
+            ]
+        )
+
+    def _shown(self, solution: Solution, table: Table) -> pd.DataFrame:
+        columns = table.columns[:_MOST_DIMENSIONS]
+        rows = leading_rows(solution, min(_MOST_ROWS, _MOST_CELLS // len(columns)))
+        return table.frame().loc[rows, columns]
+
+    def ranking(self, cases: Cases, ranking: Ranking) -> list[Column]:
+        ranked = ranking.cases
+        return [
+            text(self.say("cases.rank"), [case.rank for case in ranked]),
+            names(cases.label_column or self.say("row"), [c.label or c.row for c in ranked]),
+            numbers(
+                self.say("cases.composite"),
+                [case.composite for case in ranked],
+                3,
+                ["strong"] * len(ranked),
+            ),
+            *(
+                numbers(name, [case.scores[at] for case in ranked], 3)
+                for at, name in enumerate(cases.dimensions[:_MOST_SCORES])
+            ),
+        ]
+
+    def case_groups(self, cases: Cases, grouping: Grouping) -> list[Column]:
+        groups = grouping.groups
+        return [
+            text(self.say("cases.group"), [group.number for group in groups]),
+            text(self.say("members"), [self.some(g.members, 200, g.size) for g in groups]),
+            numbers(self.say("size"), [group.size for group in groups], 0),
+            *(
+                numbers(name, [group.centre[at] for group in groups])
+                for at, name in enumerate(cases.dimensions[:_MOST_SCORES])
+            ),
+        ]

@@ -1,0 +1,93 @@
+"""The figures of the screening report. Each is drawn only when a template asks for it."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+from markupsafe import Markup
+
+from parity.evidence.screening_models import Scree, Solution
+from parity.evidence.screening_selection import Tree
+from parity.plots import canvas, heatmaps, loadings, scree
+from parity.plots.dendrogram import dendrogram
+from parity.reporting.figures import svg
+from parity.reporting.screening.model_tables import leading_rows
+from parity.reporting.screening.view import View
+
+_MOST_LOADINGS = 48
+
+
+class Pictures(View):
+    def _clusters_of(self, names: Iterable[str]) -> list[int]:
+        clusters = self.record.clusters.hierarchical
+        number = {name: cluster.number for cluster in clusters for name in cluster.members}
+        return [number[name] for name in names]
+
+    def association(self) -> Markup:
+        matrix = self.record.association.heat_map.frame()
+        groups = self._clusters_of(matrix.index)
+        return svg(
+            lambda ax: heatmaps.correlation_heatmap(matrix, groups=groups, ax=ax),
+            heatmaps.correlation_height(len(matrix)),
+        )
+
+    def clusters(self) -> Markup:
+        clusters = self.record.clusters
+        distance = self.say("axis.distance", distance="1 − r" if clusters.signed else "1 − |r|")
+        groups = self._clusters_of(clusters.tree.labels)
+        return _tree(clusters.tree, groups, distance)
+
+    def cases(self, tree: Tree) -> Markup:
+        return _tree(tree, None, self.say("axis.height"))
+
+    def scree(self, found: Scree, kind: str, quantile: float) -> Markup:
+        lines: dict[str, list[float] | float] = {
+            self.say("axis.threshold", quantile=100 * quantile): found.threshold
+        }
+        if kind == "component":
+            lines[self.say("axis.kaiser")] = 1.0
+        return svg(
+            lambda ax: scree.scree(
+                found.observed,
+                lines,
+                kept=found.count,
+                most=30,
+                label=self.say("axis.observed"),
+                xlabel=self.say(kind),
+                ylabel=self.say("eigenvalue"),
+                ax=ax,
+            ),
+            height=185,
+            width=canvas.WIDTH / 2 - 4,
+        )
+
+    def loading_plot(self, solution: Solution) -> Markup:
+        plane = _plane(solution)
+        return svg(lambda ax: loadings.loadings_plot(plane, ax=ax), 285)
+
+    def biplot(self, solution: Solution) -> Markup:
+        plane, points = _plane(solution), np.array(solution.points)
+        return svg(lambda ax: loadings.biplot(points, plane, ax=ax), 285)
+
+    def loadings(self, solution: Solution) -> Markup:
+        frame = solution.loadings.frame().loc[leading_rows(solution, _MOST_LOADINGS)]
+        names = min(200, 5 * max(len(name.encode()) for name in frame.index))
+        return svg(
+            lambda ax: heatmaps.loadings_heatmap(frame, ax=ax),
+            heatmaps.loadings_height(len(frame)),
+            min(canvas.WIDTH, 90 + names + 52 * frame.shape[1]),
+        )
+
+
+def _plane(solution: Solution) -> pd.DataFrame:
+    titles = [f"{each.name} ({each.share:.0%})" for each in solution.dimensions]
+    return solution.loadings.frame().set_axis(titles, axis="columns")
+
+
+def _tree(tree: Tree, groups: list[int] | None, xlabel: str) -> Markup:
+    return svg(
+        lambda ax: dendrogram(
+            tree.merge, tree.height, tree.order, tree.labels, groups=groups, xlabel=xlabel, ax=ax
+        ),
+        min(540, canvas.height_for(len(tree.labels), margins=40, row=11)),
+    )

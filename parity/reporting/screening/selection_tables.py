@@ -1,0 +1,155 @@
+"""The tables of the stages that choose variables."""
+
+from collections.abc import Iterable, Sequence
+from typing import get_args
+
+from parity.evidence.screening_selection import Cluster, FilterResult, Group, Measure, Pair
+from parity.reporting import numbers as formats
+from parity.reporting.grids import Cell, Column, names, numbers, text
+from parity.reporting.screening.selection_findings import FIRM
+from parity.reporting.screening.view import View
+
+
+class SelectionTables(View):
+    def kinds(self) -> list[Column]:
+        variables = self.record.variables
+        reasons = [
+            Cell(self.words(each.kind_reason), aside=self.some(each.levels, 80, glue=" < "))
+            for each in variables
+        ]
+        return [
+            names(self.say("column"), [each.name for each in variables]),
+            text(self.say("kind_title"), [self.term("kind", each.kind) for each in variables]),
+            text(self.say("why"), reasons),
+            numbers(self.say("missing"), [v.missing_share for v in variables], formats.percent),
+            numbers(self.say("distinct"), [each.distinct for each in variables], 0),
+            numbers(self.say("mean"), [each.mean for each in variables], _three_digits),
+            numbers(self.say("sd"), [each.sd for each in variables], _three_digits),
+        ]
+
+    def ledger(self) -> list[Column]:
+        variables = self.record.variables
+        kept = ["strong" * (each.fate == "kept") for each in variables]
+        titles = [Cell(v.name, style, v.label) for v, style in zip(variables, kept, strict=True)]
+        fates = [self.term("fate", each.fate) for each in variables]
+        return [
+            names(self.say("column"), titles),
+            text(self.say("fate_title"), map(Cell, fates, kept)),
+            text(self.say("reason"), [self.words(each.reason) for each in variables]),
+        ]
+
+    def uses(self) -> list[Column]:
+        uses = self.record.association.uses
+        kinds = [" × ".join(self.term("kind", kind) for kind in use.kinds) for use in uses]
+        reported = [self.some([self.term("measure", m) for m in use.reported], 200) for use in uses]
+        return [
+            text(self.say("association.kinds"), kinds),
+            numbers(self.say("association.pair_count"), [use.pairs for use in uses], 0),
+            text(self.say("measure_used"), [self.term("measure", use.in_matrix) for use in uses]),
+            text(self.say("association.reported"), reported),
+            text(self.say("why"), [self.words(use.why) for use in uses]),
+        ]
+
+    def filters(self, results: Sequence[FilterResult]) -> list[Column]:
+        def amounts(title: str, values: Iterable[float | None]) -> Column:
+            texts = (
+                formats.fixed(value, 0)
+                if each.rule in ("levels", "overlap")
+                else formats.percent(value)
+                for each, value in zip(results, values, strict=True)
+            )
+            return Column(self.say(title), [Cell(each) for each in texts], "number")
+
+        return [
+            names(self.say("variable"), [each.variable for each in results]),
+            text(self.say("rule"), [self.term("filter", each.rule) for each in results]),
+            amounts("measured", [each.measured for each in results]),
+            amounts("threshold", [each.threshold for each in results]),
+            text(self.say("reason"), [self.words(each.reason) for each in results]),
+        ]
+
+    def categorical(self, *, nominal: bool) -> list[Column]:
+        """Pairs with a nominal variable in them have other measures than ordered pairs."""
+        unordered = {each.name for each in self.record.variables if each.kind == "nominal"}
+        pairs = [
+            pair
+            for pair in self.record.association.categorical
+            if bool(unordered & {pair.first, pair.second}) == nominal
+        ]
+        return self.pairs(pairs, every_measure=True)
+
+    def pairs(self, pairs: Sequence[Pair], *, every_measure: bool = False) -> list[Column]:
+        """With the measures that suit their kinds: all of them, or just the correlations."""
+        wanted = get_args(Measure) if every_measure else ("pearson", "spearman", "kendall")
+        others = [
+            measure
+            for measure in wanted
+            if any(measure in pair.by_kind and measure != pair.measure for pair in pairs)
+        ]
+        measures = [self.term("measure", pair.measure) for pair in pairs]
+        mixed = len(set(measures)) > 1
+        title = measures[0] if measures and not mixed else self.say("value")
+        return [
+            names(self.say("variable"), [pair.first for pair in pairs]),
+            names(self.say("with"), [pair.second for pair in pairs]),
+            *([text(self.say("measure_used"), measures)] if mixed else []),
+            numbers(title, [pair.value for pair in pairs], styles=["strong"] * len(pairs)),
+            *(
+                numbers(self.term("measure", other), [pair.by_kind.get(other) for pair in pairs])
+                for other in others
+            ),
+            numbers("n", [pair.n for pair in pairs], 0),
+        ]
+
+    def clusters(self, clusters: Sequence[Cluster], title: str) -> list[Column]:
+        room = max(120, 4000 // max(len(clusters), 1))
+        members = [self.some(one.members, room) for one in clusters]
+        return [
+            text(title, [one.number for one in clusters]),
+            text(self.say("members"), members),
+            numbers(self.say("size"), [len(one.members) for one in clusters], 0),
+            *self._firmness("stability", [one.stability for one in clusters]),
+        ]
+
+    def groups(self, groups: Sequence[Group]) -> list[Column]:
+        members = [member for group in groups for member in group.members]
+        ranks = [(group, rank) for group in groups for rank in range(len(group.members))]
+        roles = []
+        for (_, rank), member in zip(ranks, members, strict=True):
+            if rank == 0:
+                roles.append(Cell(self.say("role.representative"), "strong"))
+                continue
+            fate = "kept" if member.kept else "dropped"
+            code = f"role.runner_up_{fate}" if rank == 1 else f"role.{fate}"
+            roles.append(Cell(self.say(code)))
+        labels = [
+            "" if rank else f"{group.number} ({group.cluster}, {group.fuzzy_cluster})"
+            for group, rank in ranks
+        ]
+        return [
+            text(self.say("group"), labels),
+            names(self.say("variable"), [Cell(m.name, "strong" * m.kept) for m in members]),
+            text(self.say("outcome"), roles),
+            numbers(self.say("r2_own"), [member.r2_own for member in members]),
+            numbers(self.say("r2_nearest"), [member.r2_nearest for member in members]),
+            numbers(self.say("ratio"), [member.ratio for member in members], 3),
+            *(
+                [numbers(self.say("kept_in"), [m.kept_share for m in members], _whole_percent)]
+                if self.record.clusters.bootstrap
+                else []
+            ),
+        ]
+
+    def _firmness(self, title: str, values: list[float | None]) -> list[Column]:
+        if self.record.clusters.bootstrap is None:
+            return []
+        styles = ["warn" * (value is not None and value < FIRM) for value in values]
+        return [numbers(self.say(title), values, styles=styles)]
+
+
+def _whole_percent(share: float | None) -> str:
+    return formats.percent(share, 0)
+
+
+def _three_digits(value: float | None) -> str:
+    return formats.general(value, 3)

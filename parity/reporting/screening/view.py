@@ -1,0 +1,86 @@
+"""A screening, and the words to present it in."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from parity.evidence.screening import ScreeningRecord, Stage
+from parity.evidence.screening_models import Solution
+from parity.evidence.screening_selection import Variable
+from parity.reporting.words import Words
+
+_SAID_IN_PLACE = {
+    f"screening.remark.{name}"
+    for name in (
+        "extreme_cells",
+        "listwise",
+        "low_kmo",
+        "low_msa",
+        "pairwise",
+        "uncorrelated",
+        "unstable_clusters",
+        "unstable_representatives",
+    )
+}
+
+
+@dataclass(frozen=True)
+class View:
+    record: ScreeningRecord
+    words: Words
+
+    def say(self, code: str, /, **values: object) -> str:
+        return self.words(f"screening_report.{code}", **values)
+
+    def term(self, group: str, name: str) -> str:
+        """The name of a rotation, measure or the like; R's own where the language has none."""
+        return self.words.get(f"screening_report.{group}.{name}", name)
+
+    def paragraph(self, sentences: Iterable[str]) -> str:
+        return self.words("report.sentence_gap").join(filter(None, sentences))
+
+    def remarks(self, level: str, *stages: Stage) -> list[str]:
+        """Those of all stages, or those that a section of some stages does not say itself."""
+        notes = (
+            remark.note
+            for remark in self.record.remarks
+            if remark.level == level
+            and (not stages or (remark.stage in stages and remark.note.code not in _SAID_IN_PLACE))
+        )
+        return list(dict.fromkeys(map(self.words, notes)))
+
+    @property
+    def variables(self) -> list[Variable]:
+        return [each for each in self.record.variables if each.fate != "label"]
+
+    @property
+    def main_solution(self) -> Solution | None:
+        return self.record.factors[0] if self.record.factors else self.record.pca
+
+    @property
+    def unit(self) -> str:
+        """What a row of the loadings is."""
+        return self.say("case" if self.record.q_type else "variable")
+
+    def some(self, names: list[str], room: int, total: int = 0, glue: str = "") -> str:
+        """As many names as fit, and how many more there are."""
+        shown = self.within(names, room)
+        listed = (glue or self.words("list_separator")).join(shown)
+        more = max(total, len(names)) - len(shown)
+        return self.words("report.and_more", names=listed, count=more) if more else listed
+
+    def first(self, sentences: list[str], room: int, more: str) -> list[str]:
+        """As many sentences as fit, and the message `more` if that is not all."""
+        shown = self.within(sentences, room)
+        left = len(sentences) - len(shown)
+        return [*shown, self.say(more, count=left)] if left else shown
+
+    @staticmethod
+    def within(texts: Iterable[str], room: int) -> list[str]:
+        """As many of the first texts as take the room of so many Latin letters; at least one."""
+        taken: list[str] = []
+        for text in texts:
+            room -= 4 + sum(2 if letter >= "\u2e80" else 1 for letter in text)
+            if taken and room < 0:
+                break
+            taken.append(text)
+        return taken

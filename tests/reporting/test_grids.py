@@ -1,0 +1,23 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from parity.reporting import grids
+
+
+@given(count=st.integers(0, 60), name=st.integers(1, 200), size=st.sampled_from([0.5, -1e6]))
+def test_every_column_is_printed_once_and_every_block_fits(count, name, size):
+    columns = [grids.numbers(f"F{number}", [size]) for number in range(count)]
+    blocks = grids.grid([grids.names("Name", ["n" * name]), *columns]).blocks
+    assert [column for block in blocks for column in block.columns[1:]] == columns
+    for block in blocks:
+        assert block.columns[0].title == "Name"
+        assert block.width <= 100
+        assert sum(block.shares) == pytest.approx(100)
+        for column, share in list(zip(block.columns, block.shares, strict=True))[1:]:
+            assert share * block.width * 480 / 1e4 > 8 + 3.5 * len(column.cells[0].text)
+
+
+def test_a_long_table_is_capped_and_knows_its_length():
+    laid = grids.grid([grids.text("Row", range(500))], most=40)
+    assert (laid.shown, laid.total, len(laid.blocks[0].rows)) == (40, 500, 40)
