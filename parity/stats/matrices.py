@@ -29,7 +29,7 @@ def read_correlations(
     frame = numeric_frame(data)
     if is_correlation(frame):
         r, raw = frame.set_axis(frame.columns), None
-        _refuse_asymmetry(r)
+        refuse_asymmetry(r)
     elif _is_covariance(frame):
         raise InputError(
             "This is a covariance matrix: it is symmetric, but its diagonal is not all ones. "
@@ -101,13 +101,13 @@ def _is_covariance(frame: pd.DataFrame) -> bool:
     )
 
 
-def _refuse_asymmetry(r: pd.DataFrame) -> None:
+def refuse_asymmetry(r: pd.DataFrame) -> None:
     values = r.to_numpy()
-    uneven = np.argwhere(np.abs(values - values.T) > _ROUNDING)
+    uneven = np.argwhere(np.abs(values - values.T) > _ROUNDING * np.maximum(1, np.abs(values)))
     if len(uneven):
         row, column = uneven[0]
         raise InputError(
-            f"The correlation matrix is not symmetric: {r.columns[row]!r} with "
+            f"The matrix is not symmetric: {r.columns[row]!r} with "
             f"{r.columns[column]!r} is {values[row, column]:.9g} above the diagonal and "
             f"{values[column, row]:.9g} below it. Mend one of them."
         )

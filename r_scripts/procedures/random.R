@@ -1,13 +1,4 @@
-# Seeding, and random correlation matrices at a cost that does not depend on the number of rows.
-
-# `seed` is the argument of set.seed(), or a whole .Random.seed, in which -2^31 stands for NA.
-use_seed <- function(seed) {
-  if (length(seed) > 1) {
-    assign(".Random.seed", as.integer(replace(seed, seed == -2^31, NA)), envir = globalenv())
-  } else {
-    set.seed(seed)
-  }
-}
+# Random correlation matrices at a cost that does not depend on the number of rows.
 
 # Distributed as cor() of n rows of p independent normals: Bartlett's decomposition of the Wishart.
 wishart_correlation <- function(n, p) {

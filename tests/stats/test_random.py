@@ -32,7 +32,7 @@ def test_a_saved_state_goes_on_where_r_was(r):
     r.call("rnorm", {"n": 5})
     state = r.call("get", {"x": ".Random.seed"}).value.to_numpy()
     assert list(RandomStream(state).uniform(700)) == list(r.call("runif", {"n": 700}).value)
-    r.call("use_seed", {"seed": state}, "procedures/random.R")
+    r.call("use_seed", {"seed": state}, "procedures/common.R")
     assert list(RandomStream(state).uniform(3)) == list(r.call("runif", {"n": 3}).value)
 
 

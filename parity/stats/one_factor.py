@@ -1,0 +1,65 @@
+"""The one-factor minres fit that parallel analysis repeats for every simulated matrix.
+
+It takes the path of `fa`, but a step costs only the leading eigenpair: no residual is formed.
+"""
+
+import numpy as np
+from scipy.linalg import lapack
+from scipy.sparse.linalg import eigsh
+
+from parity.stats.extraction import squared_multiple_correlations
+from parity.stats.inputs import Floats
+from parity.stats.likelihood import LOWEST_UNIQUENESS, PARSCALE
+from parity.stats.linalg import EPSILON, eigen, eigenvalues
+from parity.stats.optimiser import minimise
+
+# From about this many variables, Lanczos iteration beats reducing the whole matrix.
+_LANCZOS_FROM = 250
+
+
+def one_factor_values(r: Floats, values: Floats) -> Floats:
+    """`fa(r)$values`, given the correlations' own eigenvalues."""
+    fit = _Minres(r)
+    start = 1 - multiple_correlations(r, values)
+    end = minimise(fit, start, lower=LOWEST_UNIQUENESS, upper=1, scale=PARSCALE)
+    return reduced_values(r, fit.communalities(end.point)[1])
+
+
+def multiple_correlations(r: Floats, values: Floats) -> Floats:
+    """psych's `smc`, by Cholesky wherever its pseudo-inverse would be the inverse."""
+    if values[-1] <= 2 * np.sqrt(EPSILON) * values[0]:
+        return squared_multiple_correlations(r)
+    inverse_root = lapack.dtrtri(np.linalg.cholesky(r).T)[0]
+    return np.asarray(1 - 1 / np.einsum("ij,ij->i", inverse_root, inverse_root))
+
+
+def reduced_values(r: Floats, communalities: Floats) -> Floats:
+    reduced = r.copy()
+    np.fill_diagonal(reduced, communalities)
+    return eigenvalues(reduced)
+
+
+class _Minres:
+    def __init__(self, r: Floats) -> None:
+        self._reduced = r.copy()
+        np.fill_diagonal(self._reduced, 0)
+        self._squares_off_diagonal = float(np.vdot(self._reduced, self._reduced))
+        self._vector = np.cos(np.arange(len(r)))
+
+    def communalities(self, psi: Floats) -> tuple[float, Floats]:
+        """The leading eigenvalue of r − Ψ, and the squared loadings."""
+        np.fill_diagonal(self._reduced, 1 - psi)
+        if len(psi) < _LANCZOS_FROM:
+            values, vectors = eigen(self._reduced, 1)
+        else:
+            values, vectors = eigsh(self._reduced, 1, which="LA", v0=self._vector, tol=1e-13)
+        self._vector = vectors[:, 0]
+        value = max(float(values[0]), 0.0)
+        return value, value * self._vector**2
+
+    def __call__(self, psi: Floats) -> tuple[float, Floats]:
+        value, shared = self.communalities(psi)
+        left = 1 - psi - shared
+        # Taking a component out of a matrix takes its squared eigenvalue from the sum of squares.
+        squares = self._squares_off_diagonal + (1 - psi) @ (1 - psi) - value**2
+        return float(squares - left @ left) / 2, -left

@@ -1,0 +1,154 @@
+"""Horn's parallel analysis, as psych's `fa.parallel`, draw for draw."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from parity.errors import InputError, ParityWarning, Refusal
+from parity.stats.cor import Use
+from parity.stats.cor import cor as correlate
+from parity.stats.extraction import NEEDS_INVERSE, extract
+from parity.stats.inputs import Data, Floats, check_choice, check_count
+from parity.stats.linalg import eigenvalues
+from parity.stats.matrices import refuse_singular
+from parity.stats.null_matrices import (
+    normal_correlation,
+    resampled_correlation,
+    wishart_correlation,
+)
+from parity.stats.one_factor import multiple_correlations, one_factor_values, reduced_values
+from parity.stats.parallel_result import ParallelAnalysis, Scree
+from parity.stats.random import RandomStream, Seed
+from parity.stats.sample import read_sample
+
+Method = Literal["minres", "uls", "ml", "pa", "wls", "gls"]
+Which = Literal["both", "pc", "fa"]
+Cor = Literal["cor", "poly", "tet"]
+Draws = Literal["normal", "wishart"]
+
+
+def fa_parallel(
+    x: Data,
+    n_obs: int | None = None,
+    fm: Method = "minres",
+    fa: Which = "both",
+    nfactors: int = 1,
+    *,
+    n_iter: int = 20,
+    smc: bool = False,
+    sim: bool = True,
+    quant: float = 0.95,
+    cor: Cor = "cor",
+    use: Use = "pairwise",
+    correct: float = 0.5,
+    seed: Seed | None = None,
+    draws: Draws = "normal",
+) -> ParallelAnalysis:
+    """Count the leading eigenvalues that exceed the `quant` quantile of those of noise.
+
+    `x` is raw data, or a correlation matrix of `n_obs` rows. Raw data without `n_obs` are also
+    resampled, and with `sim=False` the resamples decide. `draws="wishart"` simulates the same
+    distribution at a cost that does not depend on the number of rows, and resamples nothing.
+    """
+    for name, value, choices in (
+        ("fm", fm, Method),
+        ("fa", fa, Which),
+        ("cor", cor, Cor),
+        ("draws", draws, Draws),
+    ):
+        check_choice(name, value, choices)
+    if not (isinstance(quant, int | float | np.number) and 0 <= quant <= 1):
+        raise InputError(f"quant={quant!r} is not valid. Give a share from 0 to 1, such as 0.95.")
+    iterations, stream = check_count("n_iter", n_iter), RandomStream(seed)
+    sample = read_sample(x, None, use, cor, False, correct)
+    count = sample.check_factors("nfactors", nfactors)
+    n, p = _rows(n_obs, sample.n_obs), len(sample.table)
+    rows = sample.rows if n_obs is None and draws == "normal" else None
+    if rows is None and not sim:
+        raise InputError(
+            "sim=False leaves only resampling, which needs raw data, no n_obs and normal draws."
+        )
+    if fa != "pc" and not smc and fm in NEEDS_INVERSE:
+        _refuse_no_inverse(sample.table, n, fm)
+
+    common = None if fa == "pc" else partial(_factor_values, fm=fm, count=count, smc=smc)
+    simulated, resampled = _Noise(common), _Noise(common)
+    draw = wishart_correlation if draws == "wishart" else normal_correlation
+    for _ in range(iterations):
+        if rows is not None:
+            association = partial(_association, cor=cor, use=use, correct=correct)
+            resampled.add(resampled_correlation(stream, rows, association))
+        if sim:
+            simulated.add(draw(stream, n, p))
+
+    components = factors = None
+    if fa != "fa":
+        components = Scree.of(sample.values, simulated.components, resampled.components, quant)
+    if common:
+        observed = common(sample.matrix, sample.values, from_smc=True)
+        factors = Scree.of(observed, simulated.factors, resampled.factors, quant)
+    return ParallelAnalysis(sample.values, components, factors, n, quant)
+
+
+@dataclass
+class _Noise:
+    """The eigenvalues of the matrices drawn so far."""
+
+    common: Callable[..., Floats] | None
+    components: list[Floats] = field(default_factory=list)
+    factors: list[Floats] = field(default_factory=list)
+
+    def add(self, r: Floats) -> None:
+        self.components.append(values := eigenvalues(r))
+        if self.common:
+            self.factors.append(self.common(r, values, from_smc=False))
+
+
+def _factor_values(
+    r: Floats, values: Floats, *, fm: Method, count: int, smc: bool, from_smc: bool
+) -> Floats:
+    """psych starts principal axes from SMCs for the data, but from ones for the noise."""
+    if smc:
+        return reduced_values(r, multiple_correlations(r, values))
+    if (fm, count) == ("minres", 1):
+        return one_factor_values(r, values)
+    return extract(r, count, fm, from_smc=from_smc).values
+
+
+def _association(rows: pd.DataFrame, cor: Cor, use: Use, correct: float) -> Floats:
+    """Of a resample: NaN where it happens to have no answer, so that it is drawn again."""
+    try:
+        if cor == "cor":
+            return correlate(rows, use=use).to_numpy()
+        with warnings.catch_warnings(action="ignore", category=ParityWarning):
+            return read_sample(rows, None, use, cor, False, correct).matrix
+    except Refusal:
+        return np.full((1, 1), np.nan)
+
+
+def _rows(n_obs: int | None, in_data: int | None) -> int:
+    if n_obs is None and in_data is None:
+        raise InputError("A correlation matrix needs the number of rows behind it. Give n_obs.")
+    n = in_data if n_obs is None else n_obs
+    if n_obs is not None and in_data not in (None, n_obs):
+        warnings.warn(
+            f"The noise is simulated with n_obs={n_obs!r} rows, but the data have {in_data}.",
+            ParityWarning,
+            stacklevel=3,
+        )
+    return check_count("n_obs", n, least=3)
+
+
+def _refuse_no_inverse(r: pd.DataFrame, n: int, fm: Method) -> None:
+    refuse_singular(r, f"so fm={fm!r} cannot be fitted", n)
+    if n <= len(r):
+        raise Refusal(
+            f"With {n} rows of {len(r)} variables every simulated matrix is singular, so "
+            f"fm={fm!r} cannot be fitted. Use fm='minres'.",
+            "singular",
+        )

@@ -1,0 +1,73 @@
+"""Centring and scaling columns, as R's `scale`."""
+
+import warnings
+from typing import Literal, TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from parity.errors import InputError, ParityWarning
+from parity.stats.inputs import Data, Floats, check_choice, numeric_frame
+
+Scaling = Literal["z", "range", "unit_length"]
+PerColumn: TypeAlias = bool | ArrayLike
+"""Whether to compute it, or one number for each column."""
+
+
+def scale(
+    x: Data, center: PerColumn = True, scale: PerColumn = True, *, method: Scaling = "z"
+) -> pd.DataFrame:
+    """Subtract a centre from each column and divide it by a spread. Gaps are passed over.
+
+    `z` takes the mean and the standard deviation; `range` the minimum and the range, which gives
+    0 to 1; `unit_length` the mean and the length, which gives a sum of squares of 1.
+    """
+    check_choice("method", method, Scaling)
+    frame = numeric_frame(x)
+    centres, spreads = centres_and_spreads(frame, center, scale, method)
+    flat = ~(np.abs(spreads) > 0)
+    if flat.any():
+        warnings.warn(
+            f"Column {frame.columns[flat][0]!r} has no spread, so it cannot be scaled. Drop it.",
+            ParityWarning,
+            stacklevel=2,
+        )
+    return (frame - centres) / spreads
+
+
+def centres_and_spreads(
+    frame: pd.DataFrame, center: PerColumn, scale: PerColumn, method: Scaling = "z"
+) -> tuple[Floats, Floats]:
+    """Zeros and ones where there is to be no centring or scaling."""
+    values = frame.to_numpy()
+    lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
+    counts = (~np.isnan(values)).sum(axis=0)
+    if not isinstance(center, bool | np.bool_):
+        centres = per_column("center", center, frame)
+    elif not center:
+        centres = np.zeros(len(lowest))
+    elif method == "range":
+        centres = lowest
+    else:
+        # Measured from the minimum, a mean keeps its digits, and a constant's is that constant.
+        centres = lowest + np.nansum(values - lowest, axis=0) / np.maximum(counts, 1)
+    if not isinstance(scale, bool | np.bool_):
+        return centres, per_column("scale", scale, frame)
+    if not scale:
+        return centres, np.ones(len(lowest))
+    if method == "range":
+        return centres, highest - lowest
+    squares = np.nansum((values - centres) ** 2, axis=0)
+    return centres, np.sqrt(squares / np.maximum(counts - 1, 1) if method == "z" else squares)
+
+
+def per_column(name: str, given: ArrayLike, frame: pd.DataFrame) -> Floats:
+    if isinstance(given, pd.Series) and frame.columns.isin(given.index).all():
+        given = given[frame.columns]
+    numbers = np.atleast_1d(given)
+    if numbers.shape != (frame.shape[1],) or numbers.dtype.kind not in "iuf":
+        raise InputError(
+            f"{name} is not valid. Give {frame.shape[1]} numbers, one for each column."
+        )
+    return numbers.astype(float)
