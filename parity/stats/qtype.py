@@ -16,7 +16,7 @@ from parity.stats.inputs import Data, Floats, check_choice, check_count, numeric
 from parity.stats.linalg import is_zero
 from parity.stats.matrices import refuse_constants
 from parity.stats.model import counted
-from parity.stats.orientation import arranged, has_ties, signed
+from parity.stats.orientation import arranged, has_equal_columns, signed
 from parity.stats.plotting import Plots
 from parity.stats.scaling import Scaling, scale
 
@@ -92,7 +92,7 @@ def q_type(
     departures = Departures(as_r)
     unrotated = signed(cases[:, :count] * lengths[:count], frame.index, "PC")
     raw = rotations.rotate(
-        unrotated, rotate, rotate == "varimax", departures, arbitrary=has_ties(values[:count])
+        unrotated, rotate, rotate == "varimax", departures, arbitrary=has_equal_columns(unrotated)
     )
     final = arranged(raw, "PC" if rotate == "none" or count == 1 else "RC")
     signs = np.sign((unrotated.to_numpy() * cases[:, :count]).sum(axis=0))
