@@ -1,0 +1,89 @@
+"""Reading a long CSV file or Parquet data set a batch of rows at a time."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+import pandas as pd
+
+from parity.errors import InputError
+from parity.evidence.source import Source
+from parity.progress import SILENT, Progress
+from parity.tables.formats import family_of, open_file, reading, source_of
+from parity.tables.grid import DeclaredKind, Grid, Sheet
+from parity.tables.layout import find_table
+from parity.tables.options import ReadOptions
+from parity.tables.parquet import count_cells, parquet_files
+from parity.tables.survey import Survey, Surveyor, cells_of
+
+_SAMPLE_BYTES = 1 << 20
+
+
+@dataclass(frozen=True)
+class BatchedTable:
+    source: Source
+    labels: dict[str, str]
+    declared_kinds: dict[str, DeclaredKind]
+    _path: Path
+    _options: ReadOptions
+    _grid: Grid
+    _survey: Survey
+    _stamp: list[tuple[int, int]]
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self._survey.columns)
+
+    def batches(self, columns: Sequence[str] | None = None) -> Iterator[pd.DataFrame]:
+        """A pass over the rows. Put together, the frames are the one that `load_table` gives."""
+        names, start = self.columns if columns is None else columns, 0
+        with reading(self._path):
+            for block in self._grid.blocks():
+                if _stamp(self._path) != self._stamp:
+                    raise InputError("It changed while it was being read. Run on a copy.")
+                if len(block.lines):
+                    yield self._survey.frame(cells_of(block, self._options), names, start)
+                    start += len(block.lines)
+
+
+def open_batches(
+    path: str | PathLike[str], options: ReadOptions | None = None, progress: Progress = SILENT
+) -> BatchedTable:
+    """Survey the whole file once, so that its last cell counts as much as its first."""
+    path, options = Path(path), options or ReadOptions()
+    expected = estimate_cells(path, options)
+    with reading(path):
+        stamp = _stamp(path)
+        opened = open_file(path, options)
+        grid = find_table(opened, options) if isinstance(opened, Sheet) else opened
+        surveyor = Surveyor(grid, options)
+        for block in grid.blocks():
+            surveyor.add(block)
+            progress.step(
+                f"Reading {path.name}", surveyor.rows * len(grid.header), expected or None
+            )
+        survey = surveyor.finish()
+        source = source_of(path, grid.format, (survey.rows, len(survey.columns)), survey.notes)
+    labels, kinds = survey.labels, survey.declared_kinds
+    return BatchedTable(source, labels, kinds, path, options, grid, survey, stamp)
+
+
+def estimate_cells(path: str | PathLike[str], options: ReadOptions | None = None) -> int:
+    """About rows × columns, without reading the rows; 0 for a file that is only read whole."""
+    path, options = Path(path), options or ReadOptions()
+    with reading(path):
+        family = family_of(path)
+        if options.matrix or family not in ("text", "parquet"):
+            return 0
+        if family == "parquet":
+            return count_cells(path)
+        with path.open("rb") as file:
+            sample = file.read(_SAMPLE_BYTES)
+        separators = options.separator or ",;\t| "
+        cells = max(sample.count(mark.encode()) for mark in separators) + len(sample.splitlines())
+        return cells * path.stat().st_size // max(len(sample), 1)
+
+
+def _stamp(path: Path) -> list[tuple[int, int]]:
+    return [(about.st_size, about.st_mtime_ns) for about in map(Path.stat, parquet_files(path))]

@@ -1,0 +1,117 @@
+"""What every format is turned into: named columns of cells, in blocks of rows."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from parity.errors import InputError
+from parity.evidence.values import Note
+
+MAX_COLUMNS = 5_000
+_LISTED = 12
+
+DeclaredKind = Literal["continuous", "ordinal", "nominal", "label"]
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+@dataclass(frozen=True)
+class Block:
+    lines: NDArray[np.int64]
+    """Where each row starts in the file, from 1."""
+    columns: list[pa.Array]
+    short: dict[int, int] = field(default_factory=dict)
+    """The lines that had too few cells, with the number that they had."""
+    left_out: dict[str, list[int]] = field(default_factory=dict)
+    """The lines that were not data, by reason."""
+
+    def row(self, at: int) -> Row:
+        cells = [(column[at].as_py() or "").strip() for column in self.columns]
+        return Row(int(self.lines[at]), cells)
+
+    def without(self, unwanted: Mask, reason: str) -> "Block":
+        if not unwanted.any():
+            return self
+        lines = self.left_out.get(reason, []) + self.lines[unwanted].tolist()
+        kept = pa.array(~unwanted)
+        columns = [column.filter(kept) for column in self.columns]
+        return Block(self.lines[~unwanted], columns, self.short, self.left_out | {reason: lines})
+
+
+@dataclass(frozen=True)
+class Grid:
+    format: str
+    header: list[str]
+    """The names as the file has them: they may be blank or repeated."""
+    blocks: Callable[[], Iterator[Block]]
+    notes: list[Note] = field(default_factory=list)
+    separator: str = ""
+    """Empty unless the file is text."""
+    quotes_text: bool = False
+    """Whether text is quoted and gaps are not, as R writes, so that "NA" in quotes is a level."""
+    labels: dict[str, str] = field(default_factory=dict)
+    declared_kinds: dict[str, DeclaredKind] = field(default_factory=dict)
+    n_obs: int | None = None
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A text file or worksheet in which the table is still to be found."""
+
+    format: str
+    rows: Callable[[], Iterator[Row]]
+    blocks: Callable[[int, int, int], Iterator[Block]]
+    """The rows from a line on, given the table's width and the fewest cells of a whole row."""
+    notes: list[Note]
+    separator: str = ""
+    quotes_text: bool = False
+
+
+def place(separator: str, line: int) -> str:
+    return f"{'line' if separator else 'row'} {line}"
+
+
+def check_width(columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        raise InputError(
+            f"It has {columns:,} columns, and the limit is {MAX_COLUMNS:,}. If its variables are "
+            "in rows, transpose it; otherwise save a choice of the columns."
+        )
+
+
+def block_of_rows(rows: Sequence[Row], width: int, least: int = 0) -> Block:
+    padded = [row.cells[:width] + [""] * (width - len(row.cells)) for row in rows]
+    columns = zip(*padded, strict=True) if rows else [()] * width
+    return Block(
+        np.array([row.line for row in rows], dtype=np.int64),
+        [pa.array(column, pa.string()) for column in columns],
+        short={row.line: len(row.cells) for row in rows if len(row.cells) < least},
+    )
+
+
+def whole_grid(format: str, header: list[str], columns: list[pa.Array]) -> Grid:
+    """The grid of a format that stores its columns' types and is read in one piece."""
+    block = Block(np.arange(1, len(columns[0]) + 1 if columns else 1), columns)
+    return Grid(format, header, lambda: iter([block]))
+
+
+def mask_of(flags: pa.Array) -> Mask:
+    return np.asarray(flags.fill_null(False).to_numpy(zero_copy_only=False), dtype=bool)
+
+
+def listed(items: Sequence[object]) -> list[str]:
+    """The first few, for a sentence."""
+    return [str(item) for item in items[:_LISTED]] + ["…"] * (len(items) > _LISTED)
+
+
+def quoted(text: str) -> str:
+    return repr(text if len(text) <= 60 else text[:59] + "…")
