@@ -142,7 +142,7 @@ def _on_whole_columns(
     columns = rows if b is None else ~np.isnan(b).any(axis=0)
     if rows.all() and columns.all():
         return measure(a, b)
-    values = np.full((len(rows), len(columns)), np.nan)
+    values = np.full((rows.size, columns.size), np.nan)
     if rows.any() and columns.any():
         values[np.ix_(rows, columns)] = measure(a[:, rows], None if b is None else b[:, columns])
     return values

@@ -30,7 +30,7 @@ def cutree(
     cuts = _given(k, h)
     counts = [_count_at(tree, cut) if k is None else cut for cut in cuts]
     groups = [_groups(tree, _check_range(count, 1, len(tree.order))) for count in counts]
-    if np.ndim(h if k is None else k) == 0:
+    if np.asarray(h if k is None else k).ndim == 0:
         return pd.Series(groups[0], index=tree.labels, name="group")
     return pd.DataFrame(np.transpose(groups), index=tree.labels, columns=pd.Index(cuts))
 

@@ -1,14 +1,13 @@
 """Fuzzy clustering: the max-min transitive closure of a similarity, cut at a level."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from scipy.cluster.hierarchy import cophenet, linkage
 from scipy.spatial.distance import squareform
 
-from parity.errors import InputError, Refusal
-from parity.stats.inputs import Data, Floats, numeric_frame
+from parity.errors import InputError
+from parity.stats.inputs import Data, numeric_frame
+from parity.stats.matrices import is_correlation, refuse_asymmetry, refuse_undefined
 
 # Similarities and the level are compared in units of 1e-12, so no cut hangs on the last bit.
 _UNITS = 1e12
@@ -20,7 +19,15 @@ def fuzzy_closure(r: Data, signed: bool = False) -> pd.DataFrame:
     The closure of a pair is the weakest link of the strongest chain between them. That is the
     height at which single linkage joins them, so no matrix power is taken.
     """
-    values, names = _correlations(r)
+    frame = numeric_frame(r)
+    if not is_correlation(frame):
+        raise InputError(
+            "r is not a correlation matrix: square, within ±1, with ones on the diagonal. "
+            "Give cor(x)."
+        )
+    refuse_asymmetry(frame)
+    refuse_undefined(frame, None)
+    values, names = frame.to_numpy(), frame.columns
     similarity = (1 + (values if signed else np.abs(values))) / 2
     closure = np.ones_like(similarity)
     if len(names) > 1:
@@ -41,20 +48,3 @@ def fuzzy_cluster(r: Data, level: float = 0.885, signed: bool = False) -> "pd.Se
     np.fill_diagonal(together, True)
     groups = pd.factorize(together.argmax(axis=1))[0] + 1
     return pd.Series(groups, index=closure.index, name="group")
-
-
-def _correlations(r: Data) -> tuple[Floats, "pd.Index[Any]"]:
-    frame = numeric_frame(r)
-    values = frame.to_numpy()
-    square = values.shape[0] == values.shape[1]
-    if not square or (np.abs(values) > 1 + 1e-8).any() or (np.abs(values - values.T) > 1e-8).any():
-        raise InputError(
-            "r is not a correlation matrix: square, symmetric and within ±1. Give cor(x)."
-        )
-    if np.isnan(values).any():
-        first, second = frame.columns[np.argwhere(np.isnan(values))[0]]
-        raise Refusal(
-            f"The correlation of {first!r} with {second!r} is missing. Drop one of them.",
-            "missing_values",
-        )
-    return values, frame.columns

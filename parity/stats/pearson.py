@@ -182,7 +182,7 @@ def _mended(found: Moments, lost: Flags, x: Floats, y: Floats | None) -> Moments
 
 
 def _unit_rows(values: Floats, present: Flags) -> tuple[Side, Floats]:
-    """Deviations of length 1. Starting from one of its own values leaves a constant at exactly 0."""
+    """Deviations of length 1. A centre among its own values leaves a constant at exactly 0."""
     centre = np.broadcast_to(values, present.shape)[np.arange(len(present)), present.argmax(axis=1)]
     deviations = np.where(present, values - centre[:, None], 0)
     offset = deviations.sum(axis=1) / present.sum(axis=1)

@@ -41,7 +41,7 @@ def test_one_variable_and_bad_input(agrees):
     agrees(parity.fuzzy_cluster, r=[[1.0]])
     agrees(parity.fuzzy_cluster, r=[[1, np.nan], [np.nan, 1]], outcomes=("both_refuse",))
     for bad in (np.zeros((3, 2)), [[1, 2], [2, 1]], [[1, 0.2], [0.5, 1]]):
-        with pytest.raises(parity.InputError, match="not a correlation matrix"):
+        with pytest.raises(parity.InputError, match=r"not a correlation matrix|not symmetric"):
             parity.fuzzy_cluster(bad)
     with pytest.raises(parity.InputError, match="from 0 to 1"):
         parity.fuzzy_cluster(np.eye(2), level=88.5)
