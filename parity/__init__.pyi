@@ -16,6 +16,7 @@ from .stats.association import kendall_tau_a as kendall_tau_a
 from .stats.association import kendall_tau_b as kendall_tau_b
 from .stats.association import stuart_tau_c as stuart_tau_c
 from .stats.bartlett import cortest_bartlett as cortest_bartlett
+from .stats.case_groups import group_cases as group_cases
 from .stats.composite import composite as composite
 from .stats.cor import cor as cor
 from .stats.cor import cov as cov

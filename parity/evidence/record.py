@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import JsonValue, ValidationError
 
 from parity.errors import InputError
+from parity.evidence.migration import MigrationRecord
 from parity.evidence.presentation import Presentation
 from parity.evidence.screening import ScreeningRecord
 from parity.evidence.source import Source
@@ -34,6 +35,7 @@ class Evidence(Record):
     screening: ScreeningRecord | None = None
     validation: ValidationRecord | None = None
     """None if R was not asked."""
+    migration: MigrationRecord | None = None
 
     def to_json(self) -> bytes:
         return self.model_dump_json().encode() + b"\n"

@@ -50,7 +50,7 @@ def findings(record: ValidationRecord) -> list[str]:
 
 
 def problems(comparison: Comparison, outcome: Outcome) -> list[str]:
-    return [_told(check) for check in comparison.checks if check.outcome == outcome] + [
+    return [told(check) for check in comparison.checks if check.outcome == outcome] + [
         f"the known deviation {proof.code} is not proved on this input."
         for proof in comparison.deviations
         if proof.outcome == outcome
@@ -100,7 +100,7 @@ def _deviations(record: ValidationRecord) -> Iterator[str]:
         yield f"Known deviation: {title}" + (f" ({count:,} calls)" if count > 1 else "")
 
 
-def _told(check: Check) -> str:
+def told(check: Check) -> str:
     field = f"{check.rule.field}: " if check.rule else ""
     cell = check.worst
     where = ""

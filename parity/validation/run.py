@@ -150,7 +150,7 @@ def _write_tables(
     screened: FileScreening, settings: Settings, stage: Path, progress: Progress
 ) -> None:
     progress.step("Writing the tables")
-    screened.write_tables(stage)
+    screened.write_tables(stage, progress)
     (stage / "parity.toml").write_text(settings_toml(settings), encoding="utf-8")
 
 
