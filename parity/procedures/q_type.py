@@ -1,15 +1,9 @@
 """Q-type analysis, against `psych::principal` of the cases' similarities."""
 
-from parity.procedures.declaration import Arguments, Field, Procedure, Proof
+from parity.procedures.declaration import Field, Procedure
 from parity.procedures.factor_model import PSYCH_REFUSALS, SCRIPTS
-from parity.procedures.rotation import distance_from_varimax
-from parity.stats.qtype import QType, q_type
-
-
-def _varimax_residual(found: QType, arguments: Arguments) -> float:
-    promax = arguments["rotate"] == "promax"
-    return distance_from_varimax(found.unrotated, found.loadings, not promax, promax)
-
+from parity.procedures.rotation import VARIMAX_PROOF
+from parity.stats.qtype import q_type
 
 Q_TYPE = Procedure(
     name="q_type",
@@ -25,7 +19,7 @@ Q_TYPE = Procedure(
     ),
     anchor="loadings",
     eigenvalues=lambda arguments: "values" if arguments["rotate"] == "none" else None,
-    proofs=(Proof("varimax_stopped_early", _varimax_residual, "optimiser"),),
+    proofs=(VARIMAX_PROOF,),
     refusals=PSYCH_REFUSALS,
     scripts=("procedures/components.R", *SCRIPTS, "procedures/q_type.R"),
 )

@@ -38,6 +38,9 @@ class QType(Result, Plots):
     phi: pd.DataFrame | None
     profiles: pd.DataFrame
     """p × k: each type's score on every variable, with a mean square of 1."""
+    normalize: bool
+    before_promax: pd.DataFrame | None
+    """The varimax loadings from which promax started."""
     deviations: tuple[Deviation, ...]
 
     @property
@@ -103,6 +106,8 @@ def q_type(
         loadings=final.loadings,
         phi=final.phi if count > 1 else None,
         profiles=pd.DataFrame(profiles, frame.columns, final.rotmat.columns),
+        normalize=final.normalize,
+        before_promax=final.before_promax,
         deviations=departures.found,
     )
 
