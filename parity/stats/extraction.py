@@ -23,8 +23,17 @@ class Extraction(NamedTuple):
 
 
 def extract(
-    matrix: Floats, factors: int, method: Method, min_err: float = 0.001, max_iter: int = 50
+    matrix: Floats,
+    factors: int,
+    method: Method,
+    min_err: float = 0.001,
+    max_iter: int = 50,
+    *,
+    from_smc: bool = True,
 ) -> Extraction:
+    """Without `from_smc`, principal axes start from the whole variances."""
+    if method == "pa" and not from_smc:
+        return _principal_axes(matrix, factors, matrix.diagonal(), min_err, max_iter)
     shared = squared_multiple_correlations(matrix) * matrix.diagonal()
     if method == "pa":
         return _principal_axes(matrix, factors, shared, min_err, max_iter)
@@ -42,11 +51,6 @@ def extract(
         loadings = _axes(matrix - np.diag(end.point), factors)
     values = eigenvalues(_with_diagonal(matrix, (loadings**2).sum(axis=1)))
     return Extraction(loadings, values, end.converged)
-
-
-def one_factor_values(matrix: Floats) -> Floats:
-    """`fa(matrix)$values`, which parallel analysis compares."""
-    return extract(matrix, 1, "minres").values
 
 
 def squared_multiple_correlations(matrix: Floats) -> Floats:

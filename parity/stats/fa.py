@@ -16,7 +16,7 @@ from parity.stats.likelihood import LOWEST_UNIQUENESS
 from parity.stats.linalg import eigenvalues, is_singular
 from parity.stats.matrices import read_correlations, refuse_singular
 from parity.stats.model import FactorModel, counted, shared_fields
-from parity.stats.orientation import arranged, has_ties, psych_rot_mat, signed
+from parity.stats.orientation import arranged, has_equal_columns, psych_rot_mat, signed
 from parity.stats.pearson import shared_rows
 from parity.stats.rotation import Rotate, Rotation
 from parity.stats.sample import Cor, Sample, read_sample
@@ -59,6 +59,7 @@ def fa(
     rotate: Rotate = "oblimin",
     normalize: bool | None = None,
     scores: ScoreMethod = "regression",
+    smc: bool = True,
     covar: bool = False,
     min_err: float = 0.001,
     max_iter: int = 50,
@@ -71,7 +72,8 @@ def fa(
     """Common factors of raw data, or of a correlation or covariance matrix.
 
     `normalize` is Kaiser's normalisation, by default for "varimax" and "promax". `min_err` and
-    `max_iter` stop the iteration of "pa" and "alpha".
+    `max_iter` stop the iteration of "pa" and "alpha". Without `smc`, "pa" starts from
+    communalities of 1.
     """
     check_choice("fm", fm, Method)
     check_choice("rotate", rotate, Rotate)
@@ -84,10 +86,12 @@ def fa(
         refuse_singular(sample.table, f"which fm={fm!r} cannot fit but minres can", sample.n_obs)
     departures = Departures(as_r)
 
-    found = extract(sample.matrix, count, fm, min_err, check_count("max_iter", max_iter))
+    found = extract(
+        sample.matrix, count, fm, min_err, check_count("max_iter", max_iter), from_smc=smc
+    )
     prefix = _PREFIXES.get(fm, fm.upper())
     unrotated = signed(found.loadings, sample.table.index, prefix)
-    arbitrary = has_ties(np.sort((found.loadings**2).sum(axis=0))[::-1])
+    arbitrary = has_equal_columns(unrotated)
     normalize = rotate in ("varimax", "promax") if normalize is None else normalize
     raw = rotations.rotate(unrotated, rotate, normalize, departures, arbitrary=arbitrary)
     final = arranged(raw, prefix, with_phi=True)
@@ -96,7 +100,7 @@ def fa(
     uniquenesses = variances - (unrotated**2).sum(axis=1)
     pearson = cor in ("cor", "pearson") and use.startswith("pairwise") and not sample.covar
     weights = _weights(scores, sample, final, uniquenesses.to_numpy(), pearson, departures)
-    scored = score(sample.rows, weights, scale=as_r or not sample.covar)
+    scored = score(sample.rows, weights, scale=not sample.covar or (as_r and scores != "model"))
     test = likelihood_test(sample, found.loadings, departures)
     counts = None if sample.rows is None else shared_rows(sample.rows.to_numpy())
     return Fa(
@@ -106,7 +110,7 @@ def fa(
         fm=fm,
         values=counted(found.values),
         e_values=counted(eigenvalues(sample.matrix) if sample.covar else sample.values),
-        rot_mat=psych_rot_mat(raw, final, departures, arbitrary=arbitrary),
+        rot_mat=psych_rot_mat(raw, final, departures),
         uniquenesses=uniquenesses,
         weights=weights,
         heywood=tuple(uniquenesses.index[uniquenesses <= LOWEST_UNIQUENESS * variances]),
@@ -136,7 +140,7 @@ def _weights(
 
     singular = is_singular(sample.values)
     weights = under(sample.matrix, singular)
-    if sample.rows is not None and not pearson:
+    if sample.rows is not None and not pearson and method != "model":
         other = read_correlations(sample.rows)[0].to_numpy()
         in_r = under(other, is_singular(eigenvalues(other)))
         weights = departures.choose("pearson_weights", weights, in_r)

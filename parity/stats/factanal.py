@@ -15,13 +15,15 @@ from parity.stats.likelihood import LOWEST_UNIQUENESS, PARSCALE, Likelihood
 from parity.stats.matrices import refuse_singular, refuse_undefined
 from parity.stats.model import FactorModel, counted, shared_fields
 from parity.stats.optimiser import R_ITERATIONS, Minimum, minimise
-from parity.stats.orientation import arranged, descending_order, has_ties, numbered, signed
+from parity.stats.orientation import arranged, descending_order, has_equal_columns, numbered, signed
 from parity.stats.random import RandomStream, Seed
 from parity.stats.rotation import PROMAX, Rotate, Rotation
 from parity.stats.sample import Sample, check_row_count, read_matrix
 from parity.stats.scores import ScoreMethod, score, score_weights
 
 _PATIENT_ITERATIONS = 5000
+# Beyond this condition number, the rounding in R's objective rivals the gain at which it stops.
+_NOISY_CONDITION = 1e6
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -73,14 +75,14 @@ def factanal(
 
     likelihood = Likelihood(sample.matrix, count)
     starts = _usual_starts(sample, count, nstart, seed) if start is None else _starts(start, sample)
-    best = _search(likelihood, starts, lower, check_count("maxit", maxit), departures)
+    noise = bool(sample.values[0] > _NOISY_CONDITION * sample.values[-1])
+    best = _search(likelihood, starts, lower, check_count("maxit", maxit), noise, departures)
     loadings = likelihood.loadings(best.point)
-    sizes = (loadings**2).sum(axis=0)
-    order = descending_order(loadings, sizes)
+    order = descending_order(loadings, (loadings**2).sum(axis=0))
     unrotated = signed(loadings[:, order], sample.table.index, "Factor")
 
     normalize = rotation == "varimax" if normalize is None else normalize
-    arbitrary = has_ties(sizes[order])
+    arbitrary = has_equal_columns(unrotated)
     raw = rotations.rotate(unrotated, rotation, normalize, departures, arbitrary=arbitrary)
     final = replace(
         raw, rotmat=arranged(raw, "Factor").rotmat.set_axis(numbered("Factor", count), axis=1)
@@ -149,7 +151,12 @@ def _starts(start: Data, sample: Sample) -> list[Floats]:
 
 
 def _search(
-    likelihood: Likelihood, starts: list[Floats], lower: float, maxit: int, departures: Departures
+    likelihood: Likelihood,
+    starts: list[Floats],
+    lower: float,
+    maxit: int,
+    noise: bool,
+    departures: Departures,
 ) -> Minimum:
     """The best of the starts that converge as in R or, if none does, the best optimum."""
     patience = maxit if departures.as_r else max(maxit, _PATIENT_ITERATIONS)
@@ -158,7 +165,7 @@ def _search(
         for start in starts
     ]
     in_time = [end for end in ends if end.converged and end.iterations <= maxit]
-    if in_time:
+    if in_time and (departures.as_r or not noise):
         return min(in_time, key=lambda end: end.value)
     if departures.as_r:
         raise Refusal(
@@ -166,7 +173,7 @@ def _search(
             "Leave out as_r=True to go on, or raise maxit or nstart.",
             "no_convergence",
         )
-    departures.note(Deviation("optimiser_gave_up", None))
+    departures.note(Deviation("optimiser_gave_up", None, noise))
     return _optimum(likelihood, min(ends, key=lambda end: end.value).point, lower)
 
 

@@ -40,6 +40,8 @@ class FactorModel(Result, Plots):
     """k × k: the factor correlations, or None if the factors are orthogonal."""
     rot_mat: pd.DataFrame | None
     """k × k: `unrotated @ rot_mat` gives the loadings. None if nothing was rotated."""
+    before_promax: pd.DataFrame | None
+    """p × k: the varimax loadings that promax started from, neither sorted nor signed."""
     uniquenesses: "pd.Series[float]"
     weights: pd.DataFrame | None
     """p × k: the scores are `(data - center) / scale @ weights`."""
@@ -169,6 +171,7 @@ def shared_fields(
         "unrotated": rotation.unrotated,
         "rotation": rotation.method,
         "normalize": rotation.normalize,
+        "before_promax": rotation.before_promax,
         "loadings": rotation.loadings,
         "phi": rotation.phi if len(rotation.rotmat) > 1 else None,
         **scored._asdict(),

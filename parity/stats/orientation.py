@@ -30,8 +30,16 @@ def numbered(prefix: str, count: int) -> list[str]:
     return [f"{prefix}{number}" for number in range(1, count + 1)]
 
 
-def has_ties(descending: Floats) -> bool:
-    return bool((-np.diff(descending) < TIE * np.abs(descending[:-1])).any())
+def has_equal_columns(loadings: pd.DataFrame) -> bool:
+    """Whether rounding decides the axes of an unrotated solution, or the order of a rotated one."""
+    sizes = np.sort((loadings.to_numpy() ** 2).sum(axis=0))
+    return bool((np.diff(sizes) < TIE * sizes[1:]).any())
+
+
+def is_undecided(loadings: pd.DataFrame) -> bool:
+    """The same, or it decides a sign."""
+    balanced = loadings.sum().abs() <= TIE * loadings.abs().max()
+    return has_equal_columns(loadings) or bool(balanced.any())
 
 
 def descending_order(loadings: Floats, sizes: Floats) -> list[int]:
@@ -55,12 +63,11 @@ def arranged(rotation: Rotation, prefix: str, *, with_phi: bool = False) -> Rota
     return replace(rotation, rotmat=rotmat.iloc[:, order])
 
 
-def psych_rot_mat(
-    raw: Rotation, final: Rotation, departures: Departures, *, arbitrary: bool
-) -> pd.DataFrame | None:
+def psych_rot_mat(raw: Rotation, final: Rotation, departures: Departures) -> pd.DataFrame | None:
     if raw.method == "none" or len(raw.rotmat) == 1:
         return None
+    noise = is_undecided(raw.unrotated) or is_undecided(final.loadings)
     chosen = departures.choose(
-        "unsorted_rotation", final.rotmat.to_numpy(), raw.rotmat.to_numpy(), noise=arbitrary
+        "unsorted_rotation", final.rotmat.to_numpy(), raw.rotmat.to_numpy(), noise=noise
     )
     return pd.DataFrame(chosen, final.rotmat.index, final.rotmat.columns)

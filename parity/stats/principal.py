@@ -12,7 +12,7 @@ from parity.stats.fit import likelihood_test, misfit
 from parity.stats.inputs import Data, Floats, check_choice
 from parity.stats.linalg import EPSILON, eigen, is_singular, is_zero
 from parity.stats.model import FactorModel, counted, shared_fields
-from parity.stats.orientation import TIE, arranged, has_ties, psych_rot_mat, signed
+from parity.stats.orientation import TIE, arranged, has_equal_columns, psych_rot_mat, signed
 from parity.stats.rotation import Rotate, Rotation
 from parity.stats.sample import Cor, Sample, read_sample
 from parity.stats.scores import Impute, Scored, imputed, score
@@ -67,7 +67,7 @@ def principal(
     values, vectors = eigen(sample.matrix)
     roots = np.sqrt(np.maximum(values[:count], EPSILON))
     unrotated = signed(vectors[:, :count] * roots, sample.table.index, "PC")
-    arbitrary = has_ties(values[:count])
+    arbitrary = has_equal_columns(unrotated)
     normalize = rotate == "varimax" if normalize is None else normalize
     raw = rotations.rotate(unrotated, rotate, normalize, departures, arbitrary=arbitrary)
     prefix = "PC" if rotate == "none" or count == 1 else "TC" if rotate == "oblimin" else "RC"
@@ -83,7 +83,7 @@ def principal(
         **shared_fields(sample, final, scored, test),
         **misfit(sample, unrotated.to_numpy(), departures)._asdict(),
         values=counted(values),
-        rot_mat=psych_rot_mat(raw, final, departures, arbitrary=arbitrary),
+        rot_mat=psych_rot_mat(raw, final, departures),
         uniquenesses=uniquenesses,
         weights=weights,
         heywood=tuple(uniquenesses.index[uniquenesses < -TIE * variances]),

@@ -41,8 +41,10 @@ class Rotation(Result):
     unrotated: pd.DataFrame
     rotmat: pd.DataFrame
     """k × k: `unrotated @ rotmat` gives the loadings."""
-    converged: bool = True
-    deviations: tuple[Deviation, ...] = ()
+    before_promax: pd.DataFrame | None
+    """The varimax loadings that promax started from."""
+    converged: bool
+    deviations: tuple[Deviation, ...]
 
     @property
     def loadings(self) -> pd.DataFrame:
@@ -108,7 +110,7 @@ def rotate(
 ) -> Rotation:
     """`arbitrary`: tied eigenvalues left the unrotated axes to rounding."""
     values = unrotated.to_numpy()
-    matrix, converged = np.eye(values.shape[1]), True
+    matrix, before_promax, converged = np.eye(values.shape[1]), None, True
     if method != "none" and len(matrix) > 1:
         x = _unit_rows(unrotated) if normalize else values
         if method in CRITERIA:
@@ -117,9 +119,12 @@ def rotate(
             start = _unit_rows(unrotated) if method in PROMAX else x
             matrix = _varimax(values, start, eps, arbitrary, departures)
             if method in PROMAX:
+                before_promax = pd.DataFrame(values @ matrix, unrotated.index, unrotated.columns)
                 matrix = matrix @ towards_powers(x @ matrix, power)
     rotmat = pd.DataFrame(matrix, unrotated.columns, unrotated.columns)
-    return Rotation(method, normalize, unrotated, rotmat, converged, departures.found)
+    return Rotation(
+        method, normalize, unrotated, rotmat, before_promax, converged, departures.found
+    )
 
 
 def _varimax(

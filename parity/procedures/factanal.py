@@ -1,0 +1,44 @@
+"""`stats::factanal`."""
+
+import numpy as np
+
+from parity.procedures import factor_model as shared
+from parity.procedures.declaration import Arguments, Field, OldFault, Procedure, Proof
+from parity.procedures.rotation import VARIMAX_PROOF
+from parity.stats.factanal import Factanal, factanal
+
+
+def _likelihood_residual(fit: Factanal, _: Arguments) -> float:
+    """At the optimum, the model reproduces the variance of every variable that is off its bound."""
+    free = ~fit.uniquenesses.index.isin(fit.heywood)
+    return float(np.abs(fit.communality + fit.uniquenesses - 1).to_numpy()[free].max(initial=0))
+
+
+FACTANAL = Procedure(
+    name="factanal",
+    r_function="factanal",
+    python=factanal,
+    fields=(*shared.solution_fields("optimiser"), Field("uniquenesses", "optimiser")),
+    steps=(shared.projection_step("rotation"),),
+    anchor="loadings",
+    reverse=("x", "covmat"),
+    proofs=(
+        VARIMAX_PROOF,
+        Proof("optimiser_gave_up", _likelihood_residual, "optimiser"),
+        Proof("scores_without_phi", shared.regression_residual),
+    ),
+    old_faults=(
+        OldFault(
+            "unsorted_factor_correlations",
+            "R",
+            (4, 5, 1),
+            when=lambda arguments: arguments["rotation"] != "none",
+        ),
+    ),
+    refusals={
+        "constant": r"non-finite value supplied by optim",
+        "missing_values": r"must contain finite values only",
+        "singular": r"needs finite values of 'fn'|non-finite value|infinite or missing values in",
+    },
+    scripts=(*shared.SCRIPTS, "procedures/factanal.R"),
+)

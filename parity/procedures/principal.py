@@ -1,0 +1,19 @@
+"""`psych::principal`."""
+
+from parity.procedures import factor_model as shared
+from parity.procedures.declaration import Procedure, Proof
+from parity.stats.principal import principal
+
+PRINCIPAL = Procedure(
+    name="principal",
+    r_function="principal",
+    python=principal,
+    fields=shared.psych_fields("closed_form"),
+    steps=(shared.projection_step("rotate"), shared.POLYCHORIC_STEP),
+    anchor="loadings",
+    eigenvalues=lambda arguments: "values" if arguments["rotate"] == "none" else None,
+    reverse=("r",),
+    proofs=(*shared.PSYCH_PROOFS, Proof("singular_weights", shared.regression_residual)),
+    refusals=shared.PSYCH_REFUSALS,
+    scripts=(*shared.SCRIPTS, "procedures/principal.R"),
+)

@@ -1,0 +1,146 @@
+# stats::factanal. Needs rotation.R and factor_model.R.
+
+# factanal looks its rotation up by name on the search path.
+factanal_rotated_by <- function(rotate, ...) {
+  attach(list(parity_rotation = rotate), name = "parity_rotation", warn.conflicts = FALSE)
+  on.exit(detach("parity_rotation"))
+  stats::factanal(..., rotation = "parity_rotation")
+}
+
+# A function that fits the given data, whatever the rotation, start and optimiser settings.
+factanal_of <- function(x = NULL, factors, covmat = NULL, n.obs = NA, start = NULL, nstart = 1,
+                        seed = NULL, lower = 0.005, maxit = NULL, ...) {
+  data <- if (is.null(x)) list(covmat = as_input(covmat), n.obs = n.obs) else list(x = as_input(x))
+  if (!is.null(start)) start <- as.matrix(start)
+  function(rotation, scores = "none", from = start, opt = list(maxit = maxit)[!is.null(maxit)]) {
+    if (!is.null(seed)) use_seed(seed)
+    control <- list(nstart = nstart, lower = lower, opt = opt)
+    fit <- function(...) {
+      if (is.function(rotation)) factanal_rotated_by(rotation, ...) else stats::factanal(..., rotation = rotation)
+    }
+    if (is.null(x)) {
+      fit(covmat = data$covmat, n.obs = n.obs, factors = factors, start = from, control = control)
+    } else {
+      fit(data$x, factors = factors, start = from, scores = scores, control = control)
+    }
+  }
+}
+
+parity_factanal <- function(x = NULL, rotation = "varimax", normalize = NULL, scores = "none", ...) {
+  usual <- rotation == "varimax"
+  if (is.null(normalize)) normalize <- usual
+  by_name <- rotation == "none" || (rotation %in% c("varimax", "promax") && normalize == usual)
+  native <- if (scores %in% c("regression", "Bartlett")) scores else "none"
+  fit <- factanal_of(x, ...)(if (by_name) rotation else rotation_function(rotation, normalize), native)
+  factanal_fields(fit, x, rotation, scores)
+}
+
+parity_factanal_mended <- function(x = NULL, rotation = "varimax", normalize = NULL,
+                                   scores = "none", lower = 0.005, ...) {
+  if (is.null(normalize)) normalize <- rotation == "varimax"
+  fit <- patient_factanal(factanal_of(x, lower = lower, ...), lower)
+  unrotated <- plain(fit$loadings)
+  if (rotation != "none" && ncol(unrotated) > 1) {
+    raw <- rotation_matrix(unrotated, rotation, normalize, TRUE, list(), has_equal_columns(unrotated))
+    fit$rotmat <- arranged(unrotated, raw, "Factor")
+    fit$loadings <- labelled(unrotated %*% fit$rotmat, unrotated)
+  }
+  factanal_fields(fit, x, rotation, scores)
+}
+
+# Before R 4.5.1, rotmat was not sorted and signed with the loadings, and the factor correlations
+# that R prints come from it. The matrix that does give R's loadings is found by regression.
+parity_factanal_unsorted_factor_correlations <- function(x = NULL, rotation = "varimax",
+                                                         normalize = NULL, scores = "none", ...) {
+  if (is.null(normalize)) normalize <- rotation == "varimax"
+  fit_with <- factanal_of(x, ...)
+  native <- if (scores %in% c("regression", "Bartlett")) scores else "none"
+  fit <- fit_with(rotation_function(rotation, normalize), native)
+  if (fit$factors > 1) fit$rotmat <- qr.solve(plain(fit_with("none")$loadings), plain(fit$loadings))
+  factanal_fields(fit, x, rotation, scores)
+}
+
+# The unrotated fit: R's own where that converges clear of rounding, and otherwise the optimum.
+patient_factanal <- function(fit_with, lower) {
+  attempt <- function(...) {
+    tryCatch(fit_with("none", ...), error = function(error) {
+      if (!grepl("unable to optimize", conditionMessage(error))) stop(error)
+    })
+  }
+  fit <- attempt()
+  if (!is.null(fit) && !is_lost_in_rounding(fit)) return(fit)
+  for (factr in 10^c(7, 9, 11, 13)) {
+    fit <- attempt(opt = list(maxit = 5000, factr = factr))
+    if (!is.null(fit)) return(at_optimum(fit_with, fit, lower))
+  }
+  stop("unable to optimize, even with 5000 iterations")
+}
+
+is_lost_in_rounding <- function(fit) condition_number(fit$correlation) > 1e6
+
+# factanal's line search cannot get nearer than about 1e-5, so nlminb takes the last steps. It
+# minimises the likelihood as defined, with the loadings that factanal gives for each trial.
+at_optimum <- function(fit_with, fit, lower) {
+  r <- fit$correlation
+  latest <- list()
+  at <- function(logs) {
+    if (!identical(logs, latest$logs)) {
+      latest <<- fit_with("none", from = cbind(exp(logs)), opt = list(pgtol = 1e300))
+      latest$logs <<- logs
+      latest$implied <<- tcrossprod(plain(latest$loadings)) + diag(exp(logs))
+    }
+    latest
+  }
+  value <- function(logs) with(at(logs), determinant(implied)$modulus + sum(diag(solve(implied, r))))
+  gradient <- function(logs) (diag(at(logs)$implied) - 1) / exp(logs)
+  best <- stats::nlminb(
+    log(fit$uniquenesses), value, gradient, lower = log(lower), upper = 0,
+    control = list(rel.tol = 1e-15, sing.tol = 0, x.tol = 1e-12, iter.max = 1000, eval.max = 2000)
+  )
+  at(best$par)
+}
+
+factanal_fields <- function(fit, x, rotation, scores) {
+  loadings <- plain(fit$loadings)
+  factors <- list(colnames(loadings), colnames(loadings))
+  rotmat <- if (rotation != "none" && ncol(loadings) > 1) `dimnames<-`(fit$rotmat, factors)
+  # These are the factor correlations that R prints.
+  phi <- if (!is.null(rotmat) && is_oblique(rotation)) solve(crossprod(rotmat))
+  structure <- if (is.null(phi)) loadings else loadings %*% phi
+  z <- if (!is.null(x)) scale(as_input(x))
+  # factanal returns scores but no weights, and only two kinds of scores.
+  weights <- if (is.null(fit$scores)) {
+    factanal_weights(scores, fit$correlation, loadings, phi, structure, fit$uniquenesses)
+  } else {
+    qr.solve(z, fit$scores, tol = 1e-12)
+  }
+  if (is.null(fit$scores) && !is.null(z) && !is.null(weights)) fit$scores <- z %*% weights
+  list(
+    loadings = loadings,
+    uniquenesses = fit$uniquenesses,
+    phi = phi,
+    structure = structure,
+    rot_mat = if (!is.null(rotmat) && !is_undecided(loadings %*% solve(rotmat))) `rownames<-`(rotmat, NULL),
+    weights = labelled(weights, loadings),
+    scores = if (!is.null(fit$scores)) `colnames<-`(fit$scores, colnames(loadings)),
+    ss_loadings = column_of(colSums(loadings^2), colnames(loadings)),
+    dof = fit$dof,
+    objective = fit$criteria[["objective"]],
+    statistic = given(fit$STATISTIC),
+    pval = given(fit$PVAL),
+    condition = condition_number(fit$correlation)
+  )
+}
+
+# psych::factor.scores takes the uniquenesses to be 1 - h2, which factanal's are not on a bound.
+factanal_weights <- function(method, r, loadings, phi, structure, uniquenesses) {
+  precise <- loadings / uniquenesses
+  switch(method,
+    none = NULL,
+    model = model_weights(loadings, structure, uniquenesses),
+    Bartlett = precise %*% solve(crossprod(loadings, precise)),
+    Anderson = precise %*% matrix_power(crossprod(precise, r %*% precise), -0.5),
+    tenBerge = psych::factor.scores(r, loadings, phi, "tenBerge")$weights,
+    solve(r, structure)
+  )
+}

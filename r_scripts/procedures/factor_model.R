@@ -1,0 +1,115 @@
+# What the scripts of principal, factanal and fa share. Needs rotation.R.
+
+is_symmetric_table <- function(x) {
+  nrow(x) == ncol(x) && nrow(x) > 1 && isSymmetric(unname(x), tol = 1e-8, tol1 = NULL)
+}
+
+# R takes a table for a correlation or covariance matrix only if it is symmetric to the last bits.
+as_input <- function(x) {
+  x <- as.matrix(as.data.frame(x)) + 0
+  if (!is_symmetric_table(x)) return(x)
+  rownames(x) <- colnames(x)
+  (x + t(x)) / 2
+}
+
+eigenvalues_of <- function(m) eigen(m, symmetric = TRUE, only.values = TRUE)$values
+
+has_no_inverse <- function(m) {
+  sizes <- abs(eigenvalues_of(stats::cov2cor(m)))
+  min(sizes) <= 1e-14 * max(sizes)
+}
+
+# Columns of equal size, whose axes or order rounding decides; then also those whose sign it does.
+has_equal_columns <- function(x) {
+  sizes <- sort(colSums(x^2), decreasing = TRUE)
+  any(-diff(sizes) < 1e-8 * utils::head(sizes, -1))
+}
+
+is_undecided <- function(x) {
+  has_equal_columns(x) || any(abs(colSums(x)) <= 1e-8 * apply(abs(x), 2, max))
+}
+
+labelled <- function(x, like) if (!is.null(x)) `dimnames<-`(plain(x), dimnames(like))
+
+column_of <- function(x, names) matrix(x, dimnames = list(names, NULL))
+
+given <- function(x) if (length(x) && !anyNA(x)) unname(x)
+
+# A rotation matrix with its columns numbered, then sorted and signed as R's models do it.
+arranged <- function(unrotated, rotmat, prefix, with_phi = FALSE) {
+  dimnames(rotmat) <- list(colnames(unrotated), paste0(prefix, seq_len(ncol(rotmat))))
+  loadings <- unrotated %*% rotmat
+  structure <- if (with_phi) loadings %*% solve(crossprod(rotmat)) else loadings
+  signed <- sweep(rotmat, 2, ifelse(colSums(loadings) < 0, -1, 1), "*")
+  signed[, order(colSums(loadings * structure), decreasing = TRUE), drop = FALSE]
+}
+
+# An unrotated psych fit, rotated as psych would have. This serves where psych offers no choice of
+# normalisation, and where its varimax or its rot.mat is to be mended.
+rotated_fit <- function(fit, method, normalize, prefix, with_phi, mend) {
+  unrotated <- plain(fit$loadings)
+  unrotated <- unrotated[, order(as.integer(gsub("\\D", "", colnames(unrotated)))), drop = FALSE]
+  if (method == "none" || ncol(unrotated) == 1) return(fit)
+  raw <- rotation_matrix(unrotated, method, normalize, mend, list(), has_equal_columns(unrotated))
+  rotmat <- arranged(unrotated, raw, prefix, with_phi)
+  fit$loadings <- unrotated %*% rotmat
+  fit$Phi <- if (is_oblique(method)) solve(crossprod(rotmat))
+  fit$Structure <- unrotated %*% t(solve(rotmat))
+  fit$rot.mat <- if (!is_undecided(unrotated)) (if (mend) rotmat else raw)
+  fit$complexity <- rowSums(fit$loadings^2)^2 / rowSums(fit$loadings^4)
+  fit$Vaccounted <- rbind(colSums(fit$loadings * fit$Structure))
+  fit
+}
+
+# The fields that principal and fa both give.
+psych_fields <- function(fit, rotate) {
+  loadings <- plain(fit$loadings)
+  factors <- colnames(loadings)
+  r <- plain(fit$r)
+  unit <- max(diag(r))
+  singular <- has_no_inverse(r)
+  # A singular matrix has no likelihood. R's figure comes from rounding error or from smoothing.
+  tested <- function(x) if (!singular) given(x)
+  implied <- r - plain(fit$residual) + diag(diag(fit$residual))
+  inverted <- lapply(list(r, implied)[c(TRUE, !singular)], stats::cov2cor)
+  if (!singular) inverted <- lapply(inverted, function(m) suppressWarnings(psych::cor.smooth(m)))
+  rotated <- rotate != "none" && length(factors) > 1
+  list(
+    loadings = loadings,
+    phi = if (rotated && is_oblique(rotate)) `dimnames<-`(fit$Phi, list(factors, factors)),
+    structure = labelled(fit$Structure, loadings),
+    weights = labelled(fit$weights, loadings),
+    scores = if (!is.null(fit$scores)) `colnames<-`(plain(fit$scores), factors),
+    rot_mat = if (rotated && !is.null(fit$rot.mat)) `dimnames<-`(fit$rot.mat, list(NULL, factors)),
+    values = unname(fit$values),
+    communality = fit$communality,
+    uniquenesses = fit$uniquenesses / unit,
+    complexity = if (rotated || !has_equal_columns(loadings)) fit$complexity,
+    ss_loadings = column_of(fit$Vaccounted[1, ], factors),
+    residual = plain(fit$residual) / unit,
+    fit = fit$fit,
+    fit_off = fit$fit.off,
+    rms = fit$rms / unit,
+    chi = given(fit$chi / unit^2),
+    dof = fit$dof,
+    objective = tested(fit$objective),
+    statistic = tested(fit$STATISTIC),
+    pval = tested(fit$PVAL),
+    condition = max(vapply(inverted, condition_number, 0))
+  )
+}
+
+# rms and fit.off from R's residuals, with the same cells above and below the fraction bar.
+with_whole_misfit <- function(fit) {
+  apart <- upper.tri(fit$r)
+  fit$rms <- sqrt(mean(fit$residual[apart]^2))
+  fit$fit.off <- 1 - sum(fit$residual[apart]^2) / sum(fit$r[apart]^2)
+  fit
+}
+
+# The weights of regression on the model's correlations, which R has no option for.
+model_weights <- function(loadings, structure, uniquenesses) {
+  solve(tcrossprod(loadings, structure) + diag(uniquenesses), structure)
+}
+
+matrix_power <- function(m, to) with(eigen(m, TRUE), vectors %*% (values^to * t(vectors)))

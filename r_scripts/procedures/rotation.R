@@ -1,0 +1,91 @@
+# Rotations on their own, and the helpers with which the factor models rotate.
+
+plain <- function(x) if (!is.null(x)) as.matrix(unclass(x))[, , drop = FALSE]
+
+unit_rows <- function(x) x / sqrt(rowSums(x^2))
+
+is_oblique <- function(method) method %in% c("promax", "Promax", "oblimin")
+
+# R's own function for each name. It returns `loadings`, and `rotmat` or GPArotation's `Th`.
+rotation_function <- function(method, normalize) {
+  switch(method,
+    varimax = function(x, ...) stats::varimax(x, normalize = normalize, ...),
+    promax = ,
+    Promax = function(x, ...) {
+      if (!normalize) return(stats::promax(x, ...))
+      rotmat <- stats::promax(unit_rows(x), ...)$rotmat
+      list(loadings = `dimnames<-`(x %*% rotmat, dimnames(x)), rotmat = rotmat)
+    },
+    Varimax = function(x) GPArotation::Varimax(x, normalize = normalize),
+    quartimax = function(x) GPArotation::quartimax(x, normalize = normalize),
+    equamax = function(x) GPArotation::equamax(x, normalize = normalize),
+    oblimin = function(x) GPArotation::oblimin(x, normalize = normalize)
+  )
+}
+
+# The matrix that takes x to its rotated loadings. `mend` puts varimax right where it stops early;
+# `arbitrary` says that tied eigenvalues left x's axes to rounding.
+rotation_matrix <- function(x, method, normalize, mend, options = list(), arbitrary = FALSE) {
+  if (ncol(x) < 2 || method == "none") return(diag(ncol(x)))
+  if (mend && method == "varimax") {
+    top <- mended_varimax(x, normalize, options, arbitrary)
+    if (!is.null(top)) return(top)
+  } else if (mend && method %in% c("promax", "Promax")) {
+    top <- mended_varimax(x, TRUE, list(), arbitrary)
+    if (!is.null(top)) return(top %*% rotation_matrix(x %*% top, method, normalize, FALSE, options))
+  }
+  rotated <- do.call(rotation_function(method, normalize), c(list(x), options))
+  unname(if (is.null(rotated$Th)) rotated$rotmat else t(solve(rotated$Th)))
+}
+
+# The converged varimax rotation, or NULL where R's stopping point stands.
+mended_varimax <- function(x, normalize, options, arbitrary) {
+  y <- if (normalize) unit_rows(x) else x
+  stopped <- do.call(stats::varimax, c(list(y, normalize = FALSE), options))$rotmat
+  # A start at rest on a minimum or saddle is left only by rounding, so it is given a push.
+  pull <- crossprod(y, y * scale(y^2, scale = FALSE))
+  at_rest <- max(abs(pull - t(pull))) <= 1e-9 * max(colSums(y^4))
+  push <- qr.Q(qr(diag(ncol(y)) + 0.1 * upper.tri(stopped) - 0.1 * lower.tri(stopped)))
+  top <- varimax_summit(y, if (at_rest) push %*% diag(sign(diag(push))) else stopped)
+  noise <- arbitrary || (at_rest && max(abs(y %*% top - y)) > 0.01)
+  if (noise || max(abs(x %*% (top - stopped))) > 0.01) top
+}
+
+# With equally strong factors, varimax swings about the maximum until its 1,000 passes are spent.
+# GPArotation's Varimax has the same criterion, and settles from there.
+varimax_summit <- function(y, from) {
+  near <- from %*% stats::varimax(y %*% from, normalize = FALSE, eps = 1e-15)$rotmat
+  scaled <- y %*% near / mean(colSums(y^4))^0.25
+  near %*% unname(suppressWarnings(GPArotation::Varimax(scaled, eps = 1e-9, maxit = 300))$Th)
+}
+
+rotated_fields <- function(x, method, normalize, mend = FALSE, options = list()) {
+  x <- as.matrix(as.data.frame(x))
+  rotmat <- rotation_matrix(x, method, normalize, mend, options)
+  dimnames(rotmat) <- list(colnames(x), colnames(x))
+  list(
+    loadings = x %*% rotmat,
+    rotmat = rotmat,
+    phi = if (is_oblique(method)) solve(crossprod(rotmat))
+  )
+}
+
+parity_varimax <- function(x, normalize = TRUE, ...) {
+  rotated_fields(x, "varimax", normalize, FALSE, list(...))
+}
+
+parity_varimax_mended <- function(x, normalize = TRUE, ...) {
+  rotated_fields(x, "varimax", normalize, TRUE, list(...))
+}
+
+parity_promax <- function(x, normalize = FALSE, ...) {
+  rotated_fields(x, "promax", normalize, FALSE, list(...))
+}
+
+parity_promax_mended <- function(x, normalize = FALSE, ...) {
+  rotated_fields(x, "promax", normalize, TRUE, list(...))
+}
+
+parity_quartimax <- function(x, normalize = FALSE) rotated_fields(x, "quartimax", normalize)
+parity_equamax <- function(x, normalize = FALSE) rotated_fields(x, "equamax", normalize)
+parity_oblimin <- function(x, normalize = FALSE) rotated_fields(x, "oblimin", normalize)
