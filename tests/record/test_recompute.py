@@ -1,0 +1,128 @@
+"""A record that was edited, with every hash made to fit again, is still caught by its numbers."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from parity.compare.diff import diff
+from parity.evidence.checks import Answer, Comparison, Leeway, Match, Rule
+from parity.evidence.values import Table
+from parity.progress import SILENT
+from parity.validation.protocol import built_in
+from parity.validation.verify.audit import Audit
+from parity.validation.verify.checks import comparison_problems
+from parity.validation.verify.record import audit_record
+from tests.record.edits import call, check, edited, match
+
+
+def problems(evidence):
+    audit = Audit()
+    audit_record(evidence, audit, SILENT)
+    return "\n".join(audit.problems)
+
+
+def nudge(name, field, engine, by=1e-4):
+    def change(record):
+        match(record, name)[engine]["outputs"][field]["values"][1][0] += by
+
+    return change
+
+
+def loosen_protocol(record):
+    record["protocol"]["protocol"]["tolerances"]["optimiser"] = 0.1
+
+
+def move_variable(record):
+    (groups,) = match(record, "cutree")["r"]["outputs"].values()
+    groups["values"][0] = [9]
+
+
+def swap_labels(record):
+    match(record, "cor")["r"]["outputs"]["correlation"]["rows"].reverse()
+
+
+def test_an_untouched_record_has_no_problem(evidence):
+    assert evidence.validation.verdict == "pass_with_deviations"
+    assert problems(edited(evidence, lambda _: None)) == ""
+
+
+EDITS = {
+    "loadings is recorded as “agrees” .* stored values give “differs”": nudge(
+        "principal", "loadings", "python"
+    ),
+    "cor .*correlation is recorded as “agrees”": nudge("cor", "correlation", "r", 5e-13),
+    "cutree .* stored values give “differs”": move_variable,
+    "correlation is recorded as “agrees” .* give “differs”": swap_labels,
+    "do not fit their labels": lambda it: match(it, "cor")["r"]["outputs"]["correlation"][
+        "values"
+    ].pop(),
+    "loadings has the limit 0.1, and the protocol says": lambda it: check(
+        it, "principal", "loadings"
+    )["rule"].update(limit=0.1),
+    "scores is recorded as “agrees”, which its own figures contradict": lambda it: check(
+        it, "principal", "scores"
+    ).update(difference=0.5),
+    "loadings is stored, but its check is missing": lambda it: match(it, "principal")[
+        "checks"
+    ].remove(check(it, "principal", "loadings")),
+    "the alignment “oblique”, and the protocol permits “signs”": lambda it: match(it, "principal")[
+        "leeway"
+    ].update(permitted="oblique"),
+    "alignment is recorded as “signs”, but the loadings need “none”": lambda it: match(
+        it, "principal"
+    )["alignment"].update(freedom="signs"),
+    "recorded as refused by both engines": lambda it: check(it, "cor", "correlation").update(
+        outcome="both_refuse"
+    ),
+    "recorded as “agrees”, but its checks give “known_deviation”": lambda it: call(
+        it, "factanal"
+    ).update(outcome="agrees"),
+    "the proof of .* against its residual": lambda it: call(it, "factanal")["deviations"][0].update(
+        residual=0.3
+    ),
+    "The protocol was altered": loosen_protocol,
+    "recorded as the built-in one, and is not": loosen_protocol,
+    "looser than the built-in one is wrong": loosen_protocol,
+    "The R script .*R was altered": lambda it: it["scripts"][0].update(text="cor <- identity"),
+    "seeded fault nudged_loading": lambda it: it["faults"][0]["check"].update(outcome="agrees"),
+    "trace of requirement R03": lambda it: it["traces"].pop(0),
+    "trace of requirement R10": lambda it: it["published"][0].update(computed=[0.0]),
+    "trace of requirement R04": lambda it: it["comparisons"].remove(call(it, "cor")),
+    "verdict is recorded as “pass”": lambda it: it.update(verdict="pass"),
+}
+
+
+@pytest.mark.parametrize("named", EDITS)
+def test_each_edit_is_named(evidence, named):
+    assert re.search(named, problems(edited(evidence, EDITS[named])))
+
+
+def test_any_other_edit_shows_in_the_run_id(evidence):
+    backdated = evidence.model_copy(update={"command": "parity suite --r 4.2"})
+    assert "no longer gives its run id" in problems(backdated)
+
+
+@pytest.mark.parametrize(("factor", "sound"), [(1 + 1e-6, True), (1.5, False)])
+def test_a_rotation_may_differ_in_its_last_bits_on_another_machine(factor, sound):
+    random = np.random.default_rng(1)
+    theirs = pd.DataFrame(random.uniform(-1, 1, (6, 2)), list("abcdef"), ["F1", "F2"])
+    turned = (theirs.to_numpy() + 1e-7 * random.normal(size=(6, 2))) @ [[0.6, -0.8], [0.8, 0.6]]
+    ours = pd.DataFrame(turned, theirs.index, theirs.columns)
+    rule = Rule(field="loadings", tolerance="optimiser", limit=1e-6, follows="pattern")
+    leeway = Leeway(anchor="loadings", tied=[[0, 1]])
+    judged = diff([rule], {"loadings": ours}, {"loadings": theirs}, leeway)
+    assert judged.alignment.freedom == "orthogonal"
+    (here,) = judged.checks
+    elsewhere = Match(
+        basis="default",
+        python=Answer(outputs={"loadings": Table.of(ours)}),
+        r=Answer(outputs={"loadings": Table.of(theirs)}),
+        leeway=leeway,
+        alignment=judged.alignment,
+        checks=[here.model_copy(update={"difference": here.difference * factor})],
+    )
+    names = dict.fromkeys(("id", "procedure", "call", "reference", "input_sha256"), "")
+    comparison = Comparison(**names, outcome="agrees", matches=[elsewhere])
+    assert (list(comparison_problems(comparison, built_in())) == []) == sound
