@@ -78,7 +78,7 @@ def _box(
     style = lettering.style(7)
     for start, end in pairwise(edges):
         box = Rectangle((0, start - 0.4), cut, end - start - 0.2, linewidth=0.7, zorder=0)
-        box.set(edgecolor=canvas.ORANGE, facecolor="#fdf4e9", clip_on=False, in_layout=False)
+        box.set(edgecolor=canvas.ORANGE, facecolor="#fef9f2", clip_on=False, in_layout=False)
         ax.add_artist(box)
         if (end - start) * pitch >= 7 * LEADING:
             ax.annotate(

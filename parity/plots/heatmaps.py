@@ -11,14 +11,15 @@ from numpy.typing import ArrayLike, NDArray
 from parity.plots import canvas
 from parity.plots.lettering import LEADING, SMALLEST, Lettering
 
-_MOST_PRINTED = 400
+_ALL_PRINTED, _MOST_PRINTED = 64, 200
+_SMALL = 0.3
 _MOST_MARKED = 130 * 130
 _MOST_PIXELS = 600
 _SHORT_NAME = 75.0
 
 
 def correlation_height(variables: int) -> float:
-    return float(np.clip(90 + 22 * variables, 170, 420))
+    return float(np.clip(90 + 22 * variables, 170, 390))
 
 
 def loadings_height(variables: int) -> float:
@@ -99,23 +100,24 @@ def _draw(
 def _mark_cells(
     ax: Axes, values: NDArray[np.float64], width: float, height: float, lettering: Lettering
 ) -> None:
-    """Print the values where they fit, and otherwise a minus sign on clearly negative cells."""
+    """Print the values, or just the large ones, where they fit; else mark the negative cells."""
     size = min(7.5, height / LEADING, (width - 2) / lettering.width("−0.00", 1))
-    if size >= SMALLEST and values.size <= _MOST_PRINTED:
-        for row, column in np.argwhere(np.isfinite(values)):
+    printed = np.argwhere(np.abs(values) >= (0 if values.size <= _ALL_PRINTED else _SMALL))
+    if size >= SMALLEST and len(printed) <= _MOST_PRINTED:
+        for row, column in printed:
             value = values[row, column]
             ax.text(
                 column,
                 row,
                 f"{value:z.2f}".replace("-", "−"),
-                color="white" if value > 0.65 else canvas.INK if abs(value) >= 0.3 else canvas.GREY,
+                color="white" if value > 0.62 else canvas.INK,
                 ha="center",
                 va="center_baseline",
                 in_layout=False,
                 **lettering.style(size),
             )
     elif values.size <= _MOST_MARKED:
-        row, column = np.nonzero(values <= -0.3)
+        row, column = np.nonzero(values <= -_SMALL)
         half, gap = min(0.22, 2.5 / width), np.full(len(row), np.nan)
         ax.plot(
             np.column_stack([column - half, column + half, gap]).ravel(),

@@ -105,6 +105,8 @@ class Lettering:
             range(0, len(names), step), names[::step], rotation=rotation, **self.style(size)
         )
         axis.set_tick_params(length=0 if step == 1 else 3)
+        if step == 1:
+            axis.set_ticks_position("none")
         return step
 
 

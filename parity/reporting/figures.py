@@ -3,21 +3,22 @@
 import io
 import re
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
 
 from markupsafe import Markup
 from matplotlib import style
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 
-from parity.plots.canvas import WIDTH
+from parity.plots.canvas import WIDTH, settled_size
 from parity.reporting.typesetting import SVG_OPENING
 
 _SETTINGS = {"svg.fonttype": "none", "svg.hashsalt": "parity", "font.size": 8}
-# The user's text is escaped in SVG, so it cannot be taken for a tag.
-_TAG = re.compile(r"<[a-z][^>]*>")
-_UNWANTED = re.compile(r'font-family: [^;"]*;? ?|(?<=<g) id="[^"]*"')
-_PREAMBLE = re.compile(r"\A.*?</style>\s*</defs>", re.DOTALL)
+_RASTER_DPI = 200
+_DECLARATION = re.compile(r"([\w-]+): ([^;]*)")
 
 
 def svg(draw: Callable[[Axes], object], height: float, width: float = WIDTH) -> Markup:
@@ -25,12 +26,32 @@ def svg(draw: Callable[[Axes], object], height: float, width: float = WIDTH) -> 
     # The user's matplotlibrc has no say in a report, and its fonts are checked as a whole later.
     with style.context(["default", _SETTINGS]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
-        figure = Figure(figsize=(width / 72, height / 72), dpi=72, layout="constrained")
-        draw(figure.add_subplot())
-        drawn = io.StringIO()
-        figure.savefig(drawn, format="svg", dpi=200, transparent=True)
-    body = _TAG.sub(lambda tag: _UNWANTED.sub("", tag[0]), _PREAMBLE.sub("", drawn.getvalue()))
+        figure = Figure((width / 72, height / 72), dpi=72, frameon=False, layout="constrained")
+        canvas = FigureCanvasSVG(figure)
+        ax = figure.add_subplot(facecolor="none")
+        draw(ax)
+        # savefig would draw everything once more, just to lay it out.
+        settled_size(ax)
+        figure.set_layout_engine("none")
+        figure.set_dpi(_RASTER_DPI)
+        canvas.print_svg(drawn := io.StringIO())
+    parts = _plain(ElementTree.fromstring(drawn.getvalue()))
+    body = "".join(ElementTree.tostring(part, encoding="unicode") for part in parts)
     return Markup(
         f'{SVG_OPENING} width="{width:g}pt" height="{height:g}pt" viewBox="0 0 {width:g} '
-        f'{height:g}" stroke-linejoin="round" image-rendering="pixelated">{body}'
+        f'{height:g}" stroke-linejoin="round" image-rendering="pixelated">{body}</svg>'
     )
+
+
+def _plain(parent: Element) -> Iterator[Element]:
+    """The children with styles as attributes, and no idle groups: that prints in half the time."""
+    for node in parent:
+        node.tag, node.tail = node.tag.rpartition("}")[2], None
+        node.attrib = {name.rpartition("}")[2]: value for name, value in node.items()}
+        node.attrib |= dict(_DECLARATION.findall(node.attrib.pop("style", "")))
+        node.attrib.pop("font-family", None)
+        if node.tag == "g" and node.keys() in ([], ["id"]):
+            yield from _plain(node)
+        elif node.tag not in ("metadata", "style"):
+            node[:] = list(_plain(node))
+            yield node

@@ -1,5 +1,6 @@
 """From HTML to PDF/A-3. Nothing is fetched, and no character is printed as a box."""
 
+import gc
 import io
 import logging
 import re
@@ -58,7 +59,7 @@ def render_pdf(
     # The fonts in the page are subsets already.
     options = {"pdf_variant": "pdf/a-3u", "full_fonts": True, "attachments": files}
     try:
-        with _refusing_missing_glyphs(), warnings.catch_warnings():
+        with _refusing_missing_glyphs(), _uncollected(), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "unclosed file .*sRGB")  # WeasyPrint's own.
             # With a base, a relative address is refused like any other instead of being skipped.
             page = HTML(string=html, base_url="file:///", url_fetcher=fetcher)
@@ -70,6 +71,18 @@ def render_pdf(
             f"A template or the logo refers to something outside the report ({str(error)[:200]}). "
             "Reports fetch nothing: put it in as a data: URI."
         ) from None
+
+
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """A layout is a great many objects that stay alive, so looking for garbage only costs time."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
 
 
 @contextmanager

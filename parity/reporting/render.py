@@ -18,11 +18,11 @@ from parity.evidence.presentation import Presentation
 from parity.evidence.record import Evidence
 from parity.fonts.coverage import typefaces_for
 from parity.progress import SILENT, Progress
-from parity.reporting import grids, numbers
+from parity.reporting import fitting, grids, numbers
 from parity.reporting.typesetting import with_fonts
 from parity.reporting.words import words_for
 
-_COLUMNS = (grids.text, grids.names, grids.code, grids.numbers, grids.grid, grids.Cell)
+_COLUMNS = (grids.text, grids.names, grids.code, grids.numbers, fitting.grid, grids.Cell)
 _FORMATS = (
     numbers.fixed,
     numbers.percent,

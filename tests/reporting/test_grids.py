@@ -2,13 +2,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from parity.reporting import grids
+from parity.reporting import fitting, grids
 
 
 @given(count=st.integers(0, 60), name=st.integers(1, 200), size=st.sampled_from([0.5, -1e6]))
 def test_every_column_is_printed_once_and_every_block_fits(count, name, size):
     columns = [grids.numbers(f"F{number}", [size]) for number in range(count)]
-    blocks = grids.grid([grids.names("Name", ["n" * name]), *columns]).blocks
+    blocks = fitting.grid([grids.names("Name", ["n" * name]), *columns]).blocks
     assert [column for block in blocks for column in block.columns[1:]] == columns
     for block in blocks:
         assert block.columns[0].title == "Name"
@@ -19,5 +19,5 @@ def test_every_column_is_printed_once_and_every_block_fits(count, name, size):
 
 
 def test_a_long_table_is_capped_and_knows_its_length():
-    laid = grids.grid([grids.text("Row", range(500))], most=40)
+    laid = fitting.grid([grids.text("Row", range(500))], most=40)
     assert (laid.shown, laid.total, len(laid.blocks[0].rows)) == (40, 500, 40)

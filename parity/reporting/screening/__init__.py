@@ -31,5 +31,5 @@ def context(evidence: Evidence, words: Words) -> dict[str, object]:
         "settings": settings(evidence),
         "versions": versions(evidence),
         "confirmation": confirmation(evidence.validation, view),
-        "deviations": deviations(evidence),
+        "deviations": deviations(evidence, words),
     }

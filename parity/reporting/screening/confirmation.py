@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from parity.evidence.record import Evidence
 from parity.evidence.validation import ValidationRecord
 from parity.reporting.screening.view import View
+from parity.reporting.words import Words
 
 _TONES = {"pass": "good", "pass_with_deviations": "good", "fail": "bad", "incomplete": "warn"}
 
@@ -39,8 +40,8 @@ def confirmation(validation: ValidationRecord | None, view: View) -> Confirmatio
     )
 
 
-def deviations(evidence: Evidence) -> list[str]:
-    """The codes of the known deviations from R that bear on this run."""
+def deviations(evidence: Evidence, words: Words) -> list[dict[str, str]]:
+    """What R gives and what we give, for each known deviation that bears on this run."""
     codes: list[str] = []
     if record := evidence.screening:
         solutions = filter(None, [record.pca, *record.factors])
@@ -48,4 +49,7 @@ def deviations(evidence: Evidence) -> list[str]:
     if evidence.validation:
         proofs = (proof for one in evidence.validation.comparisons for proof in one.deviations)
         codes += [proof.code for proof in proofs]
-    return list(dict.fromkeys(codes))
+    return [
+        {side: words.get(f"deviation.{code}.{side}", code) for side in ("r", "default")}
+        for code in dict.fromkeys(codes)
+    ]

@@ -86,9 +86,9 @@ class ModelFindings(View):
         if kept is None:
             margin = "" if short is None else self.say("counts.next", by=short)
         elif short is None:
-            margin = self.say("counts.last", number=scree.count, by=kept)
+            margin = self.say("counts.last", by=kept)
         else:
-            margin = self.say("counts.both", number=scree.count, kept=kept, next=short)
+            margin = self.say("counts.both", kept=kept, next=short)
         return self.paragraph([self.say(f"counts.parallel_{kind}", count=scree.count), margin])
 
     def components(self, pca: Solution) -> str:

@@ -13,7 +13,7 @@ from parity.evidence.screening_models import (
 )
 from parity.evidence.values import Table
 from parity.reporting.grids import Cell, Column, names, numbers, text
-from parity.reporting.numbers import percent
+from parity.reporting.numbers import ABSENT, fixed, percent
 from parity.reporting.screening.matrices import weighted
 from parity.reporting.screening.view import View
 
@@ -69,6 +69,20 @@ class ModelTables(View):
             *pair(counts.components, "component"),
             numbers(self.say("cumulative"), [counts.cumulative[at] for at in places], percent),
             *pair(counts.factors, "factor"),
+        ]
+
+    def dimensions(self, solution: Solution, kind: str) -> list[Column]:
+        found = solution.dimensions
+        leading = (
+            [f"{name}\u00a0({fixed(loading)})" for name, loading in each.leading.items()]
+            for each in found
+        )
+        return [
+            text(self.say(kind), [Cell(each.name, "strong") for each in found]),
+            text(self.say("leading"), [self.some(each, 400) or ABSENT for each in leading]),
+            numbers(self.say("ss_loadings"), [each.ss_loadings for each in found]),
+            numbers(self.say("share"), [each.share for each in found], percent),
+            numbers(self.say("cumulative"), [each.cumulative for each in found], percent),
         ]
 
     def loadings(self, solution: Solution) -> list[Column]:

@@ -63,11 +63,11 @@ class Pictures(View):
 
     def loading_plot(self, solution: Solution) -> Markup:
         plane = _plane(solution)
-        return svg(lambda ax: loadings.loadings_plot(plane, ax=ax), 285)
+        return svg(lambda ax: loadings.loadings_plot(plane, ax=ax), 275, 420)
 
     def biplot(self, solution: Solution) -> Markup:
         plane, points = _plane(solution), np.array(solution.points)
-        return svg(lambda ax: loadings.biplot(points, plane, ax=ax), 285)
+        return svg(lambda ax: loadings.biplot(points, plane, ax=ax), 275, 420)
 
     def loadings(self, solution: Solution) -> Markup:
         frame = solution.loadings.frame().loc[leading_rows(solution, _MOST_LOADINGS)]

@@ -14,7 +14,10 @@ class SelectionTables(View):
     def kinds(self) -> list[Column]:
         variables = self.record.variables
         reasons = [
-            Cell(self.words(each.kind_reason), aside=self.some(each.levels, 80, glue=" < "))
+            Cell(
+                "" if each.kind == "continuous" else self.words(each.kind_reason),
+                aside=self.some(each.levels, 80, glue=" < "),
+            )
             for each in variables
         ]
         return [
@@ -47,7 +50,6 @@ class SelectionTables(View):
             numbers(self.say("association.pair_count"), [use.pairs for use in uses], 0),
             text(self.say("measure_used"), [self.term("measure", use.in_matrix) for use in uses]),
             text(self.say("association.reported"), reported),
-            text(self.say("why"), [self.words(use.why) for use in uses]),
         ]
 
     def filters(self, results: Sequence[FilterResult]) -> list[Column]:
