@@ -1,0 +1,81 @@
+"""What became of each call of a migrated R script."""
+
+from typing import Literal
+
+from parity.evidence.values import Note, Record
+
+Status = Literal["ported", "differs", "refused", "not_checked"]
+
+
+class Place(Record):
+    file: str
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}"
+
+    def within(self, script: str) -> str:
+        """The line alone, unless it is in a file that the script sourced."""
+        return str(self.line if self.file == script else self)
+
+
+class MigratedCall(Record):
+    place: Place
+    r: str
+    """As the script wrote it."""
+    python: str | None
+    """The statement in the port; None where there is none."""
+    comparison: str
+    """The id of its comparison in the validation record."""
+    status: Status
+    """`refused`: rightly left out, since Python refuses the data as R did or should have."""
+    remarks: list[Note] = []
+
+
+class Remark(Record):
+    place: Place | None
+    note: Note
+
+
+class PortInput(Record):
+    """A file in the output folder that the port reads."""
+
+    path: str
+    kind: Literal["copied", "saved"]
+    """A file that the script read, or a value of R's that the port could not derive."""
+    variable: str
+    source: str
+    """The R code that gave it."""
+
+
+class OtherCall(Record):
+    """A statistical function that the script names and that has no counterpart here."""
+
+    function: str
+    places: list[Place]
+
+
+class MigrationRecord(Record):
+    script: str
+    sha256: str
+    encoding: str
+    finished: bool
+    """Whether the script ran to its end."""
+    port: str | None
+    tests: str | None
+    """The two Python files; None if no call was recorded."""
+    calls: list[MigratedCall]
+    gaps: list[Remark]
+    """Where the script stopped, and calls that were made but not recorded."""
+    inputs: list[PortInput]
+    others: list[OtherCall]
+    advice: list[Remark]
+
+    @property
+    def ported(self) -> int:
+        return sum(call.python is not None for call in self.calls)
+
+    def omissions(self) -> list[Remark]:
+        """Every reason why a call to a mirrored function is missing from the port."""
+        left_out = [call for call in self.calls if call.python is None]
+        return [Remark(place=call.place, note=call.remarks[0]) for call in left_out] + self.gaps

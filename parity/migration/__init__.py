@@ -1,0 +1,1 @@
+"""Tracing an R script, writing its port, and proving the port."""

@@ -1,0 +1,171 @@
+"""Python for each value that a call was given: derived if that can be proved, and else saved."""
+
+import ast
+import filecmp
+import shutil
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import Any
+
+import pandas as pd
+
+from parity.evidence.migration import Place
+from parity.migration.expressions import MISFITS, Translator
+from parity.migration.files import readers, savers
+from parity.migration.guesses import guesses
+from parity.migration.journal import FileRead
+from parity.migration.program import DATA, SAVED, Program, identifier, with_names
+from parity.migration.rules import RULES, renamed
+from parity.migration.syntax import Call, Node, Untranslatable, ancestors
+from parity.migration.values import is_short, literal, same
+
+_MOST_SOURCES, _MOST_GUESSES = 12, 60
+
+
+class Derivation:
+    def __init__(self, program: Program, files: dict[Node, FileRead], script: str) -> None:
+        self.program = program
+        self._files = files
+        self._script = script
+        self._translator = Translator(self._variable, program.evaluate, RULES)
+        self._codes: dict[Node, str | None] = {}
+        self._saved: dict[Node, str] = {}
+        self.from_r: set[Node] = set()
+        """Short values that the script computed, and the port only quotes."""
+
+    def knows(self, node: Node, code: str) -> None:
+        self._codes[node] = code
+
+    def argument(self, node: Node) -> str:
+        code = self._variable(node)
+        return code if not node.has_data or self._proves(code, node, True) else self.saved(node)
+
+    def saved(self, node: Node) -> str:
+        """R's own value, whatever made it."""
+        if not node.has_data:
+            return self._variable(node)
+        if is_short(node.value):
+            return literal(node.value)
+        if node not in self._saved:
+            self._saved[node] = self._save(node)
+        return self._saved[node]
+
+    def heading(self, place: Place | None, text: str) -> str:
+        if place is None:
+            return text
+        file = "Line" if place.file == self._script else f"{place.file}, line"
+        return f"{file} {place.line}: {text}"
+
+    def _variable(self, node: Node) -> str:
+        if node not in self._codes:
+            self._codes[node] = None
+            with suppress(*MISFITS):
+                self._codes[node] = self._derive(node)
+        if (code := self._codes[node]) is None:
+            raise Untranslatable
+        return code
+
+    def _derive(self, node: Node) -> str:
+        if node in self._files:
+            return self._read(node, self._files[node]) or self.saved(node)
+        saves = len(self._saved)
+        code = self._translated(node)
+        short = node.has_data and is_short(node.value)
+        # A table is not saved just to count its rows.
+        if short and (code is None or len(self._saved) > saves):
+            code = literal(node.value)
+            if isinstance(node.origin, Call) and node.origin.value is None:
+                self.from_r.add(node)
+        elif short and code and not self.program.used_by(code):
+            code = literal(node.value)
+        comments = [self.heading(node.place, node.text)] if node.place else []
+        if node in self.from_r:
+            comments.append("This is the value that R computed.")
+        if code is None and node.has_data and (code := self._guessed(node)):
+            comments.append("Matched to R's table by its values.")
+        if code is None:
+            if not node.has_data:
+                raise Untranslatable
+            return self.saved(node)
+        is_alias = isinstance(ast.parse(code, mode="eval").body, ast.Name)
+        is_local_option = node.place is None and (short or not node.has_data)
+        if is_alias or is_local_option or not node.name:
+            return code
+        return self.program.add(code, node.name, comments, source=node.text).token
+
+    def _translated(self, node: Node) -> str | None:
+        with suppress(*MISFITS):
+            if node.origin is not None:
+                code = self._translator.code(node.origin)
+                self.program.evaluate(code)
+                if not node.has_data or self._proves(code, node):
+                    return code
+        return None
+
+    def _proves(self, code: str, node: Node, words: bool = False) -> bool:
+        """On the way to an argument, text may differ as it does between R's readers and pandas."""
+        try:
+            value, tolerance = self.program.evaluate(code), self.program.tolerance(code)
+            return same(value, node.value, tolerance, triangle=node.kind == "dist", words=words)
+        except MISFITS:
+            return False
+
+    def _guessed(self, node: Node) -> str | None:
+        for source, guess in islice(self._guesses(node), _MOST_GUESSES):
+            with suppress(*MISFITS):
+                tree = with_names(guess, {"SOURCE": f"({self._variable(source)})"})
+                if self._proves(code := ast.unparse(tree), node):
+                    return code
+        return None
+
+    def _guesses(self, node: Node) -> Iterator[tuple[Node, str]]:
+        earlier = (one for one, code in reversed(self._codes.items()) if code and one.name)
+        sources = [
+            *islice(ancestors(node.origin), _MOST_SOURCES),
+            *islice(earlier, _MOST_SOURCES),
+            *islice(reversed(self._files), _MOST_SOURCES),
+        ]
+        for source in dict.fromkeys(sources):
+            with suppress(*MISFITS):
+                if source is not node and source.has_data:
+                    yield from ((source, guess) for guess in guesses(node.value, source.value))
+
+    def _read(self, node: Node, read: FileRead) -> str | None:
+        if not isinstance(node.value, pd.DataFrame):
+            return None
+        name = self._copied(read)
+        for code in readers(read, f"DATA / {name!r}", node.value):
+            # A reader may fail in its own way on a file that is not for it.
+            with suppress(Exception):
+                pairs = zip(self.program.evaluate(code).columns, node.value.columns, strict=True)
+                code = renamed(code, {ours: theirs for ours, theirs in pairs if ours != theirs})
+                if self._proves(code, node):
+                    comments = [self.heading(node.place, node.text)]
+                    details = {"kind": "copied", "file": f"{DATA}/{name}", "source": node.text}
+                    wish = node.name or read.path.stem
+                    return self.program.add(code, wish, comments, **details).token
+        return None
+
+    def _copied(self, read: FileRead) -> str:
+        folder = self.program.folder / DATA
+        target = folder / read.path.name
+        if not (target.exists() and filecmp.cmp(target, read.copy, shallow=False)):
+            target = target.with_stem(self.program.free_stem(DATA, target.stem))
+            shutil.copyfile(read.copy, target)
+        return target.name
+
+    def _save(self, node: Node) -> str:
+        name = identifier(node.name or node.text.lower() or "table")
+        stem = self.program.free_stem(SAVED, name)
+        source = node.text or node.name or "a value passed by do.call"
+        comments = [self.heading(node.place, source), "SAVED from R, not computed here."]
+        for file, code in savers(node.value, self.program.folder / SAVED, stem):
+            if same(self._read_back(code), node.value, 0):
+                details = {"kind": "saved", "file": f"{SAVED}/{file}", "source": source}
+                return self.program.add(code, name, comments, **details).token
+        raise Untranslatable
+
+    def _read_back(self, code: str) -> Any:
+        with suppress(*MISFITS):
+            return self.program.evaluate(code)

@@ -1,0 +1,137 @@
+"""A migration from start to end: trace the script, replay its calls, write the port and reports."""
+
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from parity.errors import InputError
+from parity.evidence.migration import MigratedCall, MigrationRecord, PortInput, Remark
+from parity.evidence.presentation import Presentation
+from parity.evidence.record import Evidence
+from parity.evidence.values import note
+from parity.migration.advice import advice
+from parity.migration.derivation import Derivation
+from parity.migration.journal import TRACER, Journal, read_journal, run_script
+from parity.migration.layout import flat
+from parity.migration.mirrors import mirrors
+from parity.migration.program import Program, with_names
+from parity.migration.replay import Replayed, Replayer, not_checked
+from parity.migration.script import Script
+from parity.migration.writing import write_port, write_tests
+from parity.outputs.folder import output_folder, written_before
+from parity.outputs.publish import publish, report_files
+from parity.progress import SILENT, Progress
+from parity.rbridge.installations import Installation
+from parity.rbridge.session import TIME_LIMIT, RSession
+from parity.validation.ledger import Ledger
+
+MOST_CALLS = 200
+
+
+def migrate(
+    script: Script,
+    out: Path,
+    installation: Installation,
+    ledger: Ledger,
+    command: str,
+    presentation: Presentation,
+    time_limit: float = TIME_LIMIT,
+    most_calls: int = MOST_CALLS,
+    progress: Progress = SILENT,
+) -> Evidence:
+    expected = [script.port_name, script.test_name, *report_files("validation")]
+    with (
+        output_folder(out, [script.path], expected, progress) as stage,
+        tempfile.TemporaryDirectory(prefix="parity-migrate-") as scratch,
+    ):
+        # The second R starts while the script runs, and is not touched by anything that it does.
+        with RSession(installation, max(time_limit, TIME_LIMIT)) as reader:
+            progress.step(f"Running {script.name} in R")
+            with RSession(installation, time_limit) as tracer:
+                lost = run_script(script, tracer, Path(scratch), mirrors(), most_calls)
+            journal = read_journal(reader, Path(scratch), lost)
+            _protect_inputs(journal, out)
+            record = port(script, journal, reader, ledger, Path(scratch), stage, progress)
+        evidence = ledger.evidence(command, presentation=presentation, migration=record)
+        publish(evidence, stage, progress)
+    return evidence
+
+
+def port(
+    script: Script,
+    journal: Journal,
+    session: RSession,
+    ledger: Ledger,
+    scratch: Path,
+    stage: Path,
+    progress: Progress = SILENT,
+) -> MigrationRecord:
+    """Enters every call in the ledger, and writes the port and its tests into `stage`."""
+    program = Program(Path(tempfile.mkdtemp(dir=scratch)))
+    replayer = Replayer(script, session, ledger, Derivation(program, journal.files, script.name))
+    replayed = []
+    for done, call in enumerate(journal.calls):
+        progress.step("Replaying the calls in Python", done, len(journal.calls))
+        replayed.append(replayer.replay(call))
+    gaps = journal.skipped + ([journal.stop] if journal.stop else [])
+    if not gaps and not replayed:
+        gaps = [Remark(place=None, note=note("migration.no_calls"))]
+    for number, gap in enumerate(gaps, 1):
+        name = f"{gap.place or script.name}{f' #{number}' * (len(gaps) > 1)}"
+        ledger.comparisons.append(not_checked(name, "script", "", gap.note, script, session.spec))
+    session.scripts_used.update(TRACER)
+    ledger.enter(session)
+
+    has_port = any(done.statement for done in replayed)
+    if has_port:
+        untested = sorted({name for done in replayed for name in done.untested})
+        write_port(stage, script, program, session.versions(), gaps, untested)
+        write_tests(stage, script, program, replayed)
+    names = program.names()
+    return MigrationRecord(
+        script=script.name,
+        sha256=script.sha256,
+        encoding=script.encoding,
+        finished=journal.stop is None,
+        port=script.port_name if has_port else None,
+        tests=script.test_name if has_port else None,
+        calls=_calls(replayed, names),
+        gaps=gaps,
+        inputs=[
+            PortInput(path=one.file, kind=one.kind, variable=names[one.token], source=one.source)
+            for one in program.needed()
+            if one.file and one.kind in ("copied", "saved")
+        ],
+        others=journal.others,
+        advice=advice(replayed),
+    )
+
+
+def _calls(replayed: Sequence[Replayed], names: dict[str, str]) -> list[MigratedCall]:
+    def python(done: Replayed) -> str | None:
+        if done.statement is None or done.statement.code is None:
+            return None
+        return f"{names[done.statement.token]} = {flat(with_names(done.statement.code, names))}"
+
+    return [
+        MigratedCall(
+            place=done.call.place,
+            r=done.call.result.text,
+            python=python(done),
+            comparison=done.id,
+            status=done.status,
+            remarks=done.remarks,
+        )
+        for done in replayed
+    ]
+
+
+def _protect_inputs(journal: Journal, out: Path) -> None:
+    """Which files are inputs is known only once the script has run."""
+    earlier = {(out / name).resolve() for name in written_before(out) or ()}
+    for read in journal.files.values():
+        if read.path in earlier:
+            raise InputError(
+                f"The script reads {read.path}, which the outputs would replace. Choose another "
+                "folder with --out."
+            )

@@ -1,0 +1,96 @@
+"""R's result for one call, kept in a file so that a port can be held to it without R."""
+
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+import pandas as pd
+
+from parity.compare.cells import as_table, is_numeric
+from parity.compare.diff import diff
+from parity.evidence.checks import Check, Leeway, Match, Rule, Words
+from parity.evidence.values import Real, Record, Table
+from parity.migration.values import is_labelled
+from parity.outputs.findings import told
+from parity.procedures.registry import procedure_for
+from parity.validation.answers import from_python
+
+# Of a longer table of cases, such as the distances of thousands of rows, rows are kept at even steps.
+_MOST_CELLS = 200_000
+
+
+class Recorded(Record):
+    procedure: str
+    versions: dict[str, str]
+    rules: list[Rule]
+    leeway: Leeway
+    repeatability: dict[str, Real]
+    steps: dict[str, int]
+    outputs: dict[str, Table | Words]
+
+    @classmethod
+    def of(
+        cls,
+        procedure: str,
+        versions: Mapping[str, str],
+        match: Match,
+        outputs: Mapping[str, pd.DataFrame],
+        leave_out: Sequence[str],
+    ) -> Self:
+        """By the rules with which `match` judged the same call."""
+        checks = {one.rule.field: (one.rule, one) for one in match.checks if one.rule}
+        rules, steps, tables = [], {}, {}
+        for name, table in outputs.items():
+            if name in checks and name not in leave_out:
+                rule = checks[name][0]
+                by_position = rule.per_case or not is_labelled(table)
+                rules.append(rule.model_copy(update={"per_case": by_position}))
+                steps[name] = 1 + table.size // _MOST_CELLS if rule.per_case else 1
+                kept = as_table(table.iloc[:: steps[name]], by_position)
+                tables[name] = Table.of(kept) if is_numeric(kept) else Words.of(kept)
+        return cls(
+            procedure=procedure,
+            versions=dict(versions),
+            rules=rules,
+            leeway=match.leeway,
+            repeatability={
+                k: one.repeatability for k, (_, one) in checks.items() if one.repeatability
+            },
+            steps=steps,
+            outputs=tables,
+        )
+
+    @property
+    def tolerance(self) -> float:
+        return max(rule.limit for rule in self.rules)
+
+    def after(self, tolerance: float) -> Self:
+        """For a call on an earlier result, which is only as exact as the step that made it."""
+        rules = [
+            rule.model_copy(update={"limit": tolerance, "tolerance": "earlier result"})
+            if 0 < rule.limit < tolerance
+            else rule
+            for rule in self.rules
+        ]
+        return self.model_copy(update={"rules": rules})
+
+    def failures(self, result: Any) -> list[Check]:
+        given = from_python(procedure_for(self.procedure), result).outputs
+        ours = {
+            rule.field: as_table(given[rule.field].iloc[:: self.steps[rule.field]], rule.per_case)
+            for rule in self.rules
+            if rule.field in given
+        }
+        theirs = {name: table.frame() for name, table in self.outputs.items()}
+        checks = diff(self.rules, ours, theirs, self.leeway, self.repeatability).checks
+        return [check for check in checks if check.outcome == "differs"]
+
+
+def assert_as_recorded(result: object, path: str | PathLike[str]) -> None:
+    """Fail unless every field of a result is within its tolerance of what R gave."""
+    __tracebackhide__ = True
+    recorded = Recorded.model_validate_json(Path(path).read_bytes())
+    if failures := recorded.failures(result):
+        heading = f"This is not what R {recorded.versions['R']} gave:"
+        raise AssertionError("\n".join([heading, *map(told, failures)]))

@@ -1,0 +1,220 @@
+"""One recorded call: compared with Python from R's own arguments, then written into the port."""
+
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from inspect import signature
+from typing import Any
+
+from parity.bundled import bundled
+from parity.errors import RUnavailable
+from parity.evidence.checks import Answer, Check, Comparison, Leeway, Match
+from parity.evidence.migration import Status
+from parity.evidence.values import Note, note
+from parity.migration.derivation import Derivation
+from parity.migration.expressions import MISFITS
+from parity.migration.journal import READER, TracedCall
+from parity.migration.mirrors import Binding, NotPorted, bind, mirrors
+from parity.migration.program import Statement
+from parity.migration.recorded import Recorded
+from parity.migration.script import Script
+from parity.migration.syntax import Node
+from parity.migration.target import Target, target_of
+from parity.migration.values import is_short
+from parity.procedures.declaration import Arguments, Procedure
+from parity.rbridge.session import Reply, RSession
+from parity.validation.answers import Given, ask_python, from_r, r_arguments
+from parity.validation.comparison import Case
+from parity.validation.ledger import Ledger
+
+# For results that the script left without a name.
+_NOUNS = {
+    **dict.fromkeys(("principal", "prcomp", "princomp"), "components"),
+    **dict.fromkeys(("fa", "factanal"), "factors"),
+    **dict.fromkeys(("cutree", "rect_hclust"), "groups"),
+    "cortest_bartlett": "bartlett",
+    "dist": "distances",
+    "fa_parallel": "parallel",
+    "hclust": "tree",
+    "scale": "scaled",
+}
+
+
+@dataclass
+class Replayed:
+    call: TracedCall
+    id: str
+    status: Status = "not_checked"
+    remarks: list[Note] = field(default_factory=list)
+    arguments: Arguments = field(default_factory=dict)
+    """R's values, as Python takes them."""
+    result: Any = None
+    statement: Statement | None = None
+    recorded: Recorded | None = None
+    untested: list[str] = field(default_factory=list)
+
+
+def not_checked(
+    name: str, procedure: str, call: str, why: Note, script: Script, spec: str
+) -> Comparison:
+    """What makes the verdict incomplete, where there is nothing to compare."""
+    check = Check(outcome="not_checked", remark=why)
+    nothing = Match(
+        basis="default",
+        python=Answer(),
+        r=Answer(),
+        leeway=Leeway(),
+        alignment=None,
+        checks=[check],
+    )
+    return Comparison(
+        id=name,
+        procedure=procedure,
+        call=call,
+        reference=spec,
+        input_sha256=script.sha256,
+        outcome="not_checked",
+        matches=[nothing],
+    )
+
+
+class Replayer:
+    def __init__(
+        self, script: Script, session: RSession, ledger: Ledger, derivation: Derivation
+    ) -> None:
+        self._script, self._session, self._ledger = script, session, ledger
+        self._derivation, self._program = derivation, derivation.program
+        self._results: dict[Node, Any] = {}
+        self._seen: Counter[str] = Counter()
+
+    def replay(self, call: TracedCall) -> Replayed:
+        procedure = mirrors()[call.function]
+        site = f"{call.place} {procedure.name}"
+        self._seen[site] += 1
+        done = Replayed(call, site if self._seen[site] == 1 else f"{site} #{self._seen[site]}")
+        compared = len(self._ledger.comparisons)
+        try:
+            self._replay(done, procedure)
+        except (NotPorted, RUnavailable) as problem:
+            why = problem.why if isinstance(problem, NotPorted) else note("check.no_r")
+            done.status, done.remarks = "not_checked", [why]
+            name = done.id if len(self._ledger.comparisons) == compared else f"{done.id} (port)"
+            self._ledger.comparisons.append(
+                not_checked(
+                    name, procedure.name, call.result.text, why, self._script, self._session.spec
+                )
+            )
+        if done.statement is None:
+            heading = self._derivation.heading(call.place, call.result.text)
+            comments = [heading, f"NOT PORTED. {done.remarks[0].text}"]
+            self._program.add(None, "", comments, kind="call")
+        return done
+
+    def _replay(self, done: Replayed, procedure: Procedure) -> None:
+        call = done.call
+        binding = bind(call)
+        done.arguments = {name: self._value(name, one) for name, one in binding.arguments.items()}
+        ours, in_r = self._answers(call, procedure, done.arguments)
+        case = Case(procedure, done.arguments, done.id, python=ours, r=in_r)
+        comparison = self._ledger.compare(case, self._session)
+        if comparison.outcome == "not_checked":
+            done.remarks = [note("check.no_r")]
+            return
+        differs = comparison.outcome == "differs"
+        done.status, done.result = "differs" if differs else "ported", ours.result
+        target = target_of(case, comparison, self._session, self._script)
+        if target is None:
+            done.status = "differs" if differs else "refused"
+            refusal = ours.error or str(in_r.error)
+            done.remarks = [note(f"migration.left.{done.status}", message=refusal)]
+            return
+        done.remarks = (
+            [note("migration.remark.differs")] * differs + binding.remarks + target.remarks
+        )
+        self._write(done, procedure, binding, target)
+        if not differs:
+            self._results[call.result] = ours.result
+
+    def _value(self, name: str, node: Node) -> Any:
+        """A tree cannot come from R as it is, so it is the Python one that was proved equal."""
+        if node.has_data:
+            value = node.value
+            return value.tolist() if is_short(value) and hasattr(value, "tolist") else value
+        if node in self._results:
+            return self._results[node]
+        raise NotPorted(note("migration.left.object", name=name, kind=node.kind))
+
+    def _answers(
+        self, call: TracedCall, procedure: Procedure, arguments: Arguments
+    ) -> tuple[Given, Given]:
+        try:
+            ours = ask_python(procedure, arguments)
+        except MISFITS as error:  # R takes types that the Python function does not.
+            ours = Given(error=str(error))
+        if call.error is not None:
+            in_r = from_r(procedure, Reply(None, call.error, call.warnings))
+            if not in_r.causes or (ours.error is not None and not ours.causes):
+                raise NotPorted(note("migration.left.failed", message=call.error))
+            return ours, in_r
+        if ours.error is not None and not ours.causes:
+            raise NotPorted(note("migration.left.value", message=ours.error))
+        request = {
+            "id": call.id,
+            "procedure": f"parity_{procedure.name}",
+            "mirrored": call.function,
+            "scripts": [str(bundled("r_scripts") / path) for path in procedure.r_scripts],
+            "arguments": r_arguments(procedure, arguments),
+        }
+        reply = self._session.call("parity_recorded_fields", request, READER)
+        self._session.scripts_used.update(procedure.r_scripts)
+        in_r = from_r(procedure, replace(reply, warnings=call.warnings))
+        if in_r.error is not None and not in_r.causes:
+            raise NotPorted(note("migration.left.result", message=in_r.error))
+        return ours, in_r
+
+    def _write(
+        self, done: Replayed, procedure: Procedure, binding: Binding, target: Target
+    ) -> None:
+        """The statement must give R's result from the port's own values, or use R's instead."""
+        for spell in (self._derivation.argument, self._derivation.saved):
+            with suppress(*MISFITS):
+                codes = {name: spell(node) for name, node in binding.arguments.items()}
+                code = _call_code(procedure, codes | ({"as_r": "True"} if target.as_r else {}))
+                result = self._program.evaluate(code)
+                tolerance = self._program.tolerance(code)
+                for recorded in (target.recorded, target.recorded.after(tolerance)):
+                    if done.status == "differs" or not recorded.failures(result):
+                        done.recorded, done.untested = recorded, target.untested
+                        return self._commit(done, procedure, binding, code, recorded.tolerance)
+        raise NotPorted(note("migration.left.unproved"))
+
+    def _commit(
+        self, done: Replayed, procedure: Procedure, binding: Binding, code: str, tolerance: float
+    ) -> None:
+        result, derivation = done.call.result, self._derivation
+        quoted = [
+            name
+            for name, node in binding.arguments.items()
+            if node in derivation.from_r and node.place is None
+        ]
+        if quoted:
+            done.remarks.insert(0, note("migration.remark.quoted", names=quoted, count=len(quoted)))
+        subject = next(iter(self._program.used_by(code)), None)
+        is_plain = subject and subject.kind != "call" and subject.name.isidentifier()
+        suffix = f"_{subject.name}" if subject and is_plain and len(subject.name) < 16 else ""
+        done.statement = self._program.add(
+            code,
+            result.name or _NOUNS.get(procedure.name, procedure.name) + suffix,
+            [derivation.heading(result.place, result.text), " ".join(r.text for r in done.remarks)],
+            kind="call",
+            tolerance=tolerance,
+        )
+        derivation.knows(result, done.statement.token)
+
+
+def _call_code(procedure: Procedure, codes: dict[str, str]) -> str:
+    """The data go by position, and every option by name."""
+    parameters = list(signature(procedure.python).parameters)
+    data = parameters[:2] if parameters[1:2] == ["y"] else parameters[:1]
+    parts = [code if name in data else f"{name}={code}" for name, code in codes.items()]
+    return f"parity.{procedure.python.__name__}({', '.join(parts)})"

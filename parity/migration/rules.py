@@ -1,0 +1,241 @@
+"""Indexing, assignment and table verbs: the R functions that take more than a template."""
+
+import keyword
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from parity.migration.columns import chosen, indexed, selected
+from parity.migration.expressions import Rule, Translator
+from parity.migration.mirrors import python_name
+from parity.migration.syntax import (
+    Call,
+    Constant,
+    Expression,
+    Node,
+    Symbol,
+    Untranslatable,
+    known_value,
+)
+from parity.migration.values import is_short, literal
+
+_OMITTED = Symbol("")
+
+
+def _key(expression: Expression) -> Any:
+    return expression.name if isinstance(expression, Symbol) else known_value(expression)
+
+
+def _element(python: Translator, call: Call) -> str:
+    """`x$name` and `x[[name]]`, where R takes the start of a name too."""
+    owner, key = call.arguments[0], _key(call.arguments[1])
+    decomposed = owner.origin if isinstance(owner, Node) else owner
+    if isinstance(decomposed, Call) and decomposed.function == "eigen" and "values".startswith(key):
+        return f"np.linalg.eigvalsh({python.code(decomposed.arguments[0])})[::-1]"
+    code = python.code(owner)
+    value = python.evaluate(code)
+    if isinstance(value, pd.DataFrame):
+        return f"{code}[{literal(indexed(list(value.columns), key)[0])}]"
+    if isinstance(value, pd.Series | list):
+        return _positions(python, code, key)
+    wanted = python_name(key)
+    names = [name for name in dir(value) if name.startswith(wanted) and not name.startswith("_")]
+    return f"{code}.{min(names, key=len)}"
+
+
+def _subscript(python: Translator, call: Call) -> str:
+    owner, *indices = call.unnamed
+    code = python.code(owner)
+    if not isinstance(python.evaluate(code), pd.DataFrame):
+        (index,) = indices
+        return _rows(python, code, index)
+    rows, columns = indices if len(indices) == 2 else (_OMITTED, *indices)
+    code = _rows(python, code, rows)
+    if columns == _OMITTED:
+        return code
+    labels = list(python.evaluate(code).columns)
+    wanted = indexed(labels, known_value(columns))
+    if len(wanted) == 1 and len(indices) == 2 and "drop" not in call.named:
+        return f"{code}[{literal(wanted[0])}]"
+    if isinstance(columns, Node) and columns.place and wanted == list(pd.Series(columns.value)):
+        return f"{code}[{python.code(columns)}]"
+    return chosen(code, labels, wanted)
+
+
+def _rows(python: Translator, code: str, index: Expression) -> str:
+    match index:
+        case Symbol(""):
+            return code
+        case Call("which", (condition,)):
+            return f"{code}[{python.code(condition)}]"
+        case Call("complete.cases", (table,)) if python.code(table) == code:
+            return f"{code}.dropna()"
+        case Call("==" | "!=" | "<" | ">" | "<=" | ">=" | "&" | "|" | "!" | "%in%") | Call(
+            "complete.cases" | "is.na"
+        ):
+            return f"{code}[{python.code(index)}]"
+    value = known_value(index)
+    if pd.Series(value).dtype.kind == "b":
+        return f"{code}[{python.code(index)}]"
+    return _positions(python, code, value)
+
+
+def _positions(python: Translator, code: str, index: Any) -> str:
+    value, vector = python.evaluate(code), pd.Series(index)
+    if vector.dtype.kind not in "iuf":
+        return f"{code}.loc[{literal(index)}]"
+    at = f"{code}.iloc" if isinstance(value, pd.DataFrame | pd.Series) else code
+    kept = indexed(range(len(value)), index)
+    if len(kept) == 1 and not isinstance(value, pd.DataFrame):
+        return f"{at}[{kept[0]}]"
+    if kept == list(range(kept[0], kept[-1] + 1)):
+        return f"{at}[{kept[0] or ''}:{kept[-1] + 1 if kept[-1] + 1 < len(value) else ''}]"
+    if not is_short(vector):
+        raise Untranslatable
+    if (vector < 0).all():
+        return f"{code}.drop(index={code}.index[{literal(-vector - 1)}])"
+    return f"{at}[{literal(kept)}]"
+
+
+def _assigned(table: str, columns: Mapping[str, str]) -> str:
+    plain = all(name.isascii() and name.isidentifier() for name in columns)
+    if plain and not any(keyword.iskeyword(name) or name == "self" for name in columns):
+        return f"{table}.assign({', '.join(f'{name}={code}' for name, code in columns.items())})"
+    pairs = ", ".join(f"{literal(name)}: {code}" for name, code in columns.items())
+    return f"{table}.assign(**{{{pairs}}})"
+
+
+def _set_element(python: Translator, call: Call) -> str:
+    table, frame = python.frame(call.arguments[0])
+    (name,) = indexed(list(frame.columns), _key(call.arguments[1]))
+    value = call.named["value"]
+    if value == Constant(None):
+        return f"{table}.drop(columns={literal(name)})"
+    return _assigned(table, {name: python.code(value)})
+
+
+def _masked(python: Translator, code: str, condition: Expression, value: Expression) -> str:
+    if isinstance(condition, Call) and condition.function == "which":
+        (condition,) = condition.arguments
+    where, other = python.code(condition), python.code(value)
+    if where == f"({code}.isna())":
+        return f"{code}.fillna({other})"
+    return f"{code}.mask({where})" if other == "(np.nan)" else f"{code}.mask({where}, {other})"
+
+
+def _set_part(python: Translator, call: Call) -> str:
+    (owner, *indices), value = call.unnamed, call.named["value"]
+    code = python.code(owner)
+    whole = python.evaluate(code)
+    is_mask = isinstance(indices[0], Call) and indices[0].value is None
+    if len(indices) == 1 and (is_mask or not isinstance(whole, pd.DataFrame)):
+        return _masked(python, code, indices[0], value)
+    rows, columns = indices if len(indices) == 2 else (_OMITTED, *indices)
+    names = indexed(list(whole.columns), known_value(columns))
+    if rows != _OMITTED:
+        (name,) = names
+        return _assigned(code, {name: _masked(python, f"({code}[{literal(name)}])", rows, value)})
+    new = python.code(value)
+    if isinstance(python.evaluate(new), pd.DataFrame):
+        return f"{code}.assign(**{new})"
+    return _assigned(code, dict.fromkeys(names, new))
+
+
+def _set_names(python: Translator, call: Call) -> str:
+    table, frame = python.frame(call.arguments[0])
+    names = list(pd.Series(known_value(call.arguments[1])))
+    changed = {old: new for old, new in zip(frame.columns, names, strict=True) if old != new}
+    if 2 * len(changed) > len(names):
+        return f"{table}.set_axis({literal(names)}, axis=1)"
+    return renamed(table, changed)
+
+
+def renamed(table: str, names: Mapping[Any, Any]) -> str:
+    pairs = ", ".join(f"{literal(old)}: {literal(new)}" for old, new in names.items())
+    return f"{table}.rename(columns={{{pairs}}})" if names else table
+
+
+def _set_row_names(python: Translator, call: Call) -> str:
+    table, value = python.code(call.arguments[0]), call.named["value"]
+    if value == Constant(None):
+        return f"{table}.reset_index(drop=True)"
+    return f"{table}.set_axis({python.code(value)})"
+
+
+def _subset(python: Translator, call: Call) -> str:
+    (owner, *rest), named = call.unnamed, call.named
+    code, frame = python.frame(owner)
+    if condition := named.get("subset") or (rest.pop(0) if rest else None):
+        code = f"{code}[{python.among(code).code(condition)}]"
+    selection = [named["select"]] if "select" in named else rest
+    return chosen(code, list(frame), selected(frame, selection)) if selection else code
+
+
+def _select(python: Translator, call: Call) -> str:
+    code, frame = python.frame(call.arguments[0])
+    return chosen(code, list(frame), selected(frame, call.arguments[1:]))
+
+
+def _filter(python: Translator, call: Call) -> str:
+    code, _ = python.frame(call.arguments[0])
+    return f"{code}[{' & '.join(map(python.among(code).code, call.arguments[1:]))}]"
+
+
+def _mutate(python: Translator, call: Call) -> str:
+    (owner,) = call.unnamed
+    code = python.code(owner)
+    return _assigned(code, {name: python.among(code).code(one) for name, one in call.named.items()})
+
+
+def _bind_columns(python: Translator, call: Call) -> str:
+    named = {name: one for name, one in call.named.items() if name not in _FRAME_OPTIONS}
+    parts = [python.code(one) for one in call.unnamed]
+    if not parts:
+        pairs = ", ".join(f"{literal(name)}: {python.code(one)}" for name, one in named.items())
+        return f"pd.DataFrame({{{pairs}}})"
+    code = parts[0] if len(parts) == 1 else f"pd.concat([{', '.join(parts)}], axis=1)"
+    columns = {name: python.code(one) for name, one in named.items()}
+    return _assigned(code, columns) if columns else code
+
+
+def _factor(python: Translator, call: Call) -> str:
+    owner, *rest = call.unnamed
+    levels = call.named.get("levels") or rest[0]
+    kind = f"pd.CategoricalDtype({literal(known_value(levels))}, ordered=True)"
+    return f"{python.code(owner)}.astype({kind})"
+
+
+def _positional(template: str) -> Rule:
+    def rule(python: Translator, call: Call) -> str:
+        return template.format(*map(python.code, call.arguments))
+
+    return rule
+
+
+_FRAME_OPTIONS = ("stringsAsFactors", "check.names")
+RULES: dict[str, Rule] = {
+    **dict.fromkeys(("$", "[["), _element),
+    **dict.fromkeys(("$<-", "[[<-"), _set_element),
+    **dict.fromkeys(("names<-", "colnames<-", "setNames"), _set_names),
+    **dict.fromkeys(("rownames<-", "row.names<-"), _set_row_names),
+    **dict.fromkeys(("select", "select_if"), _select),
+    **dict.fromkeys(("mutate", "transform"), _mutate),
+    **dict.fromkeys(("cbind", "data.frame", "bind_cols"), _bind_columns),
+    **dict.fromkeys(("factor", "ordered"), _factor),
+    **dict.fromkeys(("ifelse", "if_else"), _positional("np.where({}, {}, {})")),
+    "[": _subscript,
+    "[<-": _set_part,
+    "subset": _subset,
+    "filter": _filter,
+    "%in%": _positional("{}.isin({})"),
+    "head": _positional("{}.head({})"),
+    "round": _positional("round({}, {})"),
+    "table": _positional("pd.crosstab({}, {})"),
+    "rbind": lambda python, call: (
+        f"pd.concat([{', '.join(map(python.code, call.arguments))}], ignore_index=True)"
+    ),
+    "with": lambda python, call: python.among(python.code(call.arguments[0])).code(
+        call.arguments[1]
+    ),
+}

@@ -1,0 +1,68 @@
+"""What a ported call is held to, where Python's default and R's number part ways on purpose."""
+
+import re
+from dataclasses import dataclass
+
+from parity.evidence.checks import Comparison
+from parity.evidence.values import Note, note
+from parity.migration.recorded import Recorded
+from parity.migration.script import Script
+from parity.rbridge.session import RSession
+from parity.validation.answers import Given, ask_python, ask_r
+from parity.validation.comparison import Case
+from parity.validation.old_faults import mend_old_faults
+
+
+@dataclass(frozen=True)
+class Target:
+    recorded: Recorded
+    as_r: bool
+    untested: list[str]
+    """Summaries that the script does not use, and that are right here and wrong in R."""
+    remarks: list[Note]
+
+
+def target_of(
+    case: Case, comparison: Comparison, session: RSession, script: Script
+) -> Target | None:
+    """None if the port can have no such call, because one side gives no result."""
+    procedure, arguments, ours, in_r = case.procedure, case.arguments, case.python, case.r
+    assert ours is not None
+    assert in_r is not None
+    match = comparison.matches[0]
+    listed = getattr(ours.result, "deviations", ())
+    major = [one for one in listed if not one.minor]
+    rules = [check.rule for check in match.checks if check.rule]
+    if ours.error is not None or not rules:
+        return None
+
+    remarks, as_r, leave_out = [], False, []
+    if comparison.uncorrected:
+        in_r = mend_old_faults(session, procedure, arguments, rules, in_r).answer
+        remarks.append(note("migration.remark.old_r", fields=list(comparison.uncorrected)))
+    if match.basis == "mended":
+        in_r = in_r.with_mended(ask_r(session, procedure, arguments, "_mended"))
+        remarks.append(note("migration.remark.mended"))
+        remarks += [note(f"deviation.{one.code}.title") for one in major]
+    elif listed:
+        changed = _changed(ours, ask_python(procedure, {**arguments, "as_r": True}))
+        as_r = bool(major) or any(_is_used(field, script) for field in changed)
+        leave_out = [] if as_r else changed
+        for one in (major or listed) if as_r else ():
+            code = "migration.remark.as_r" + ("_noise" if one.size is None else "")
+            remarks += [note(code, size=one.size or 0), note(f"deviation.{one.code}.title")]
+    if match.alignment and match.alignment.freedom != "none":
+        remarks.insert(0, note("migration.remark.aligned"))
+    recorded = Recorded.of(procedure.name, session.versions(), match, in_r.outputs, leave_out)
+    return Target(recorded, as_r, leave_out, remarks)
+
+
+def _changed(ours: Given, as_r: Given) -> list[str]:
+    return [
+        name for name, table in ours.outputs.items() if not table.equals(as_r.outputs.get(name))
+    ]
+
+
+def _is_used(field: str, script: Script) -> bool:
+    """Whether the script picks the field out of a result, as in `fit$rms`."""
+    return bool(re.search(rf"""[$"']{field.replace("_", ".")}\b""", script.text))

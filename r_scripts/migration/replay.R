@@ -1,0 +1,105 @@
+# Reads the journal of a traced script. This runs in a fresh R, which the script has not touched.
+
+journal_nodes <- new.env()
+
+# Every entry, without the values: those are asked for one by one.
+parity_open_journal <- function(path) {
+  connection <- file(path, "rb")
+  on.exit(close(connection))
+  entries <- list()
+  # The last entry is cut short if R was killed while writing it.
+  while (!is.null(entry <- tryCatch(unserialize(connection), error = function(condition) NULL))) {
+    if (entry$kind == "node") {
+      journal_nodes[[as.character(entry$id)]] <- entry
+      entry$type <- if (!is.null(entry$held)) journal_type(entry$held[[1]])
+      entry$held <- NULL
+      entry["origin"] <- list(if (!is.null(entry$origin)) syntax_tree(entry$origin))
+    }
+    if (entry$kind == "file") entry$options <- Filter(is.atomic, entry$options)
+    if (!is.null(entry$random)) entry$random$state <- as.double(entry$random$state)
+    only_last <- entry$kind == "at" && length(entries) && entries[[length(entries)]]$kind == "at"
+    entries[[length(entries) + !only_last]] <- entry
+  }
+  entries
+}
+
+journal_value <- function(id) {
+  node <- journal_nodes[[as.character(id)]]
+  if (is.null(node$held)) eval(node$origin, pure_functions) else node$held[[1]]
+}
+
+journal_type <- function(value) {
+  if (inherits(value, "dist")) return("dist")
+  if (is.null(value) || is.data.frame(value) || is.atomic(value) && length(dim(value)) < 3) {
+    return("data")
+  }
+  if (is.list(value) && !is.object(value)) "list" else class(value)[1]
+}
+
+parity_node_value <- function(id) value_for_python(journal_value(id))
+
+value_for_python <- function(value) {
+  if (inherits(value, "dist")) {
+    labelled <- !is.null(attr(value, "Labels"))
+    return(if (labelled) as.matrix(value) else unname(as.matrix(value)))
+  }
+  if (is.data.frame(value)) {
+    value <- as.data.frame(value)
+    # A column may itself be a matrix, as after table$z <- scale(table$x).
+    for (at in which(vapply(value, is.matrix, NA))) {
+      if (ncol(value[[at]]) == 1) value[[at]] <- as.vector(value[[at]])
+    }
+  }
+  value
+}
+
+# Functions that pick columns and count things. They change nothing, so they can be run again.
+pure_functions <- list2env(parent = emptyenv(), c(list(.node = journal_value), mget(envir = baseenv(), c(
+  "(", "c", ":", "+", "-", "*", "/", "!", "&", "|", "==", "!=", "<", ">", "<=", ">=", "%in%",
+  "[", "[[", "$", "seq", "seq_len", "seq_along", "rep", "rev", "paste", "paste0", "sprintf", "grep",
+  "grepl", "sub", "gsub", "startsWith", "endsWith", "tolower", "toupper", "names", "colnames",
+  "ncol", "nrow", "dim", "length", "which", "match", "setdiff", "intersect", "union", "unlist",
+  "sapply", "lapply", "vapply", "logical", "is.numeric", "is.na", "sum", "colSums", "colMeans",
+  "names<-", "colnames<-", "[<-"
+))))
+LONGEST_FOLDED <- 5000
+
+# An origin as nested lists. A call that gives a short vector also carries that vector.
+syntax_tree <- function(code) {
+  if (is.name(code)) return(list(symbol = as.character(code)))
+  if (!is.call(code)) return(list(constant = code))
+  if (identical(code[[1]], quote(.node))) return(list(node = code[[2]]))
+  value <- tryCatch(suppressWarnings(eval(code, pure_functions)), error = function(condition) NULL)
+  folds <- is.vector(value) && is.atomic(value) && length(value) <= LONGEST_FOLDED
+  parts <- as.list(code)[-1]
+  list(
+    call = as.character(code[[1]]),
+    names = as.list(if (is.null(names(parts))) character(length(parts)) else names(parts)),
+    arguments = lapply(unname(parts), syntax_tree),
+    value = if (folds) unname(value)
+  )
+}
+
+# A procedure's fields, from the result that the script got: the procedure's own R code runs, with
+# its first call to the mirrored function answered from the journal.
+parity_recorded_fields <- function(id, procedure, mirrored, scripts, arguments) {
+  answered <- FALSE
+  swapped <- new.env(parent = globalenv())
+  swapped$getExportedValue <- function(ns, name) {
+    original <- getExportedValue(ns, name)
+    if (answered || paste0(ns, "::", name) != mirrored) return(original)
+    function(...) {
+      if (answered) return(original(...))
+      answered <<- TRUE
+      journal_value(id)
+    }
+  }
+  swapped$`::` <- function(pkg, name) {
+    swapped$getExportedValue(as.character(substitute(pkg)), as.character(substitute(name)))
+  }
+  for (script in scripts) source(script, local = swapped, encoding = "UTF-8")
+  symbols <- sapply(names(arguments), as.name, simplify = FALSE)
+  fields <- do.call(procedure, symbols, envir = list2env(arguments, parent = swapped))
+  if (!answered) stop(procedure, " did not call ", mirrored)
+  fields
+}

@@ -1,0 +1,135 @@
+# Runs a user's script and records the calls that it makes to the mirrored functions.
+#
+# A function is replaced only where the script finds it: on the search path and behind `::`. The
+# namespaces are left alone, so the calls that packages make among themselves are never seen.
+
+READERS <- c(
+  paste0("utils::", c("read.csv", "read.csv2", "read.delim", "read.delim2", "read.table")),
+  paste0("readr::", c("read_csv", "read_csv2", "read_tsv", "read_delim", "read_rds")),
+  paste0("readxl::", c("read_excel", "read_xlsx", "read_xls")),
+  paste0("haven::", c("read_sav", "read_spss", "read_dta", "read_sas")),
+  "foreign::read.spss", "foreign::read.dta", "data.table::fread", "openxlsx::read.xlsx",
+  "base::readRDS"
+)
+
+parity_trace <- function(code, file, folder, encoding, mirrored, most_calls, journal_folder) {
+  # From here on, nothing that the script defines can hide a function that the tracer uses.
+  tracer <- parent.env(environment())
+  parent.env(tracer) <- baseenv()
+  open_journal(journal_folder)
+  list2env(envir = script, list(
+    encoding = encoding, mirrored = mirrored, most_calls = most_calls, inside = FALSE,
+    counts = new.env(), total = 0, reads = 0
+  ))
+  intercept(c(recorders(mirrored, record_call), recorders(READERS, record_read), unattended()))
+  setwd(folder)
+  withRestarts(
+    withCallingHandlers(
+      {
+        run_code(code, file)
+        write_entry("end")
+      },
+      error = function(condition) halt("error", conditionMessage(condition)),
+      # R's own rule, which the worker's handler would otherwise get ahead of.
+      warning = function(condition) {
+        if (getOption("warn") >= 2) halt("error", conditionMessage(condition))
+      }
+    ),
+    halt = function() NULL
+  )
+  grDevices::graphics.off()
+  NULL
+}
+
+halt <- function(why, message = "") {
+  running <- running_code(current_stack(sys.nframe()))
+  place <- if (is.null(script$unparsed)) place_at(running[[1]]) else script$unparsed
+  if (length(running)) finish_statement(attr(script$srcref, "srcfile"), script$srcref[3])
+  write_entry("stop", why = why, message = message, place = place)
+  invokeRestart("halt")
+}
+
+# Each of these lists holds, under "package::name", a function from the original to its stand-in.
+recorders <- function(functions, record) {
+  sapply(functions, simplify = FALSE, function(qualified) {
+    parts <- strsplit(qualified, "::", fixed = TRUE)[[1]]
+    function(original) stand_in(parts[1], parts[2], original, record)
+  })
+}
+
+unattended <- function() {
+  no_screen <- function(original) function(...) grDevices::pdf(NULL)
+  leave <- function(original) function(...) halt("quit")
+  list(
+    "base::source" = function(original) source_script,
+    "base::set.seed" = function(original) noting_seed,
+    "base::quit" = leave,
+    "base::q" = leave,
+    "base::windows" = no_screen,
+    "base::win.graph" = no_screen,
+    "grDevices::quartz" = no_screen,
+    "grDevices::x11" = no_screen,
+    "grDevices::X11" = no_screen,
+    "utils::View" = function(original) function(...) invisible(),
+    # Installing would change the R that is the reference, for this run and every later one.
+    "utils::update.packages" = function(original) function(...) invisible(),
+    "utils::install.packages" = function(original) function(pkgs, ...) {
+      absent <- Filter(function(package) !nzchar(system.file(package = package)), pkgs)
+      if (length(absent)) halt("install", paste(absent, collapse = ", "))
+    }
+  )
+}
+
+noting_seed <- function(seed, ...) {
+  set.seed(seed, ...)
+  script$seed <- if (!is.null(seed)) as.integer(seed)[1]
+  script$seeded_state <- if (!is.null(seed)) globalenv()$.Random.seed
+  invisible()
+}
+
+source_script <- function(file, local = FALSE, echo = FALSE, print.eval = echo, ...,
+                          chdir = FALSE, encoding = "unknown") {
+  env <- if (isTRUE(local)) parent.frame() else if (isFALSE(local)) globalenv() else local
+  if (missing(file)) return(source(local = env, echo = echo, print.eval = print.eval, ...))
+  if (!is.character(file)) return(run_code(readLines(file), "<connection>", env, print.eval))
+  declared <- !toupper(encoding[1]) %in% c("UNKNOWN", "NATIVE.ENC", "UTF-8", "UTF8")
+  lines <- if (declared) read_code(file, encoding[1]) else read_code(file)
+  if (chdir) {
+    before <- setwd(dirname(file))
+    on.exit(setwd(before))
+  }
+  run_code(lines, if (grepl("^[/~]", file)) basename(file) else file, env, print.eval)
+}
+
+intercept <- function(replacements) {
+  packages <- sub("::.*", "", names(replacements))
+  functions <- sub(".*::", "", names(replacements))
+  # Base is its own namespace, so its stand-ins go just in front of it.
+  before_base <- attach(NULL, pos = length(search()), name = "parity")
+
+  replace_in <- function(package, ...) {
+    attached <- if (package == "base") before_base else as.environment(paste0("package:", package))
+    for (at in which(packages == package)) {
+      name <- functions[at]
+      if (package != "base") {
+        if (!exists(name, attached, inherits = FALSE)) next
+        unlockBinding(name, attached)
+      }
+      attached[[name]] <- replacements[[at]](get0(name, asNamespace(package)))
+    }
+  }
+  for (package in unique(packages)) {
+    if (paste0("package:", package) %in% search()) replace_in(package)
+    setHook(packageEvent(package, "attach"), replace_in)
+  }
+
+  for (operator in c("::", ":::")) local({
+    real <- get(operator, baseenv())
+    before_base[[operator]] <- function(pkg, name) {
+      parts <- list(as.character(substitute(pkg)), as.character(substitute(name)))
+      original <- do.call(real, parts)
+      replacement <- replacements[[paste(parts, collapse = "::")]]
+      if (is.null(replacement)) original else replacement(original)
+    }
+  })
+}
