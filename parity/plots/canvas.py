@@ -1,9 +1,11 @@
 """What the figures share: colours, a new axes, its size on paper, and plain titles."""
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import Formatter, FuncFormatter
+from numpy.typing import ArrayLike, NDArray
 
 from parity.plots.lettering import Lettering
 
@@ -24,6 +26,12 @@ TALLEST = 620.0
 def height_for(rows: int, margins: float = 50.0, row: float = ROW) -> float:
     """A figure height that gives each of `rows` names a line, as far as a page allows."""
     return min(TALLEST, margins + row * max(rows, 4))
+
+
+def runs(groups: ArrayLike) -> NDArray[np.int_]:
+    """Where each run of equal values starts, and then where the last one ends."""
+    values = np.asarray(groups)
+    return np.concatenate([[0], np.flatnonzero(values[1:] != values[:-1]) + 1, [len(values)]])
 
 
 def axes_or_new(ax: Axes | None, height: float) -> Axes:

@@ -35,12 +35,13 @@ def dendrogram(
     canvas.dress(ax, lettering, xlabel)
     ax.spines["left"].set_visible(False)
 
-    thickness = float(np.clip(90 / len(leaves), 0.3, 0.9))
+    thickness = float(np.clip(90 / len(leaves), 0.2, 0.8))
     ax.plot(*_branches(joins, heights, leaves).T, color=canvas.INK, linewidth=thickness)
     ax.set_xlim(heights.min(initial=0), 1.04 * heights.max(initial=0) or 1)
     ax.set_ylim(len(leaves) - 0.4, -0.6)
 
-    shown = lettering.shortened((names[leaf] for leaf in leaves), 0.45 * canvas.figure_width(ax))
+    room = (0.45 if len(leaves) < 80 else 0.25) * canvas.figure_width(ax)
+    shown = lettering.shortened((names[leaf] for leaf in leaves), room)
     ax.set_yticks([len(shown) // 2], [max(shown, key=lettering.width)], **lettering.style())
     length = canvas.settled_size(ax)[1]
     lettering.name_ticks(ax.yaxis, shown, length)
@@ -69,7 +70,7 @@ def _box(
     pitch: float,
     lettering: Lettering,
 ) -> None:
-    edges = np.r_[0, np.flatnonzero(groups[1:] != groups[:-1]) + 1, len(groups)]
+    edges = canvas.runs(groups)
     count = len(edges) - 1
     if count == 1:
         return

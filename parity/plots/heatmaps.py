@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 from parity.plots import canvas
 from parity.plots.lettering import LEADING, SMALLEST, Lettering
 
-_ALL_PRINTED, _MOST_PRINTED = 64, 200
+MOST_NAMED = 52
+_ALL_PRINTED, _MOST_PRINTED = 100, 200
 _SMALL = 0.3
 _MOST_MARKED = 130 * 130
 _MOST_PIXELS = 600
@@ -35,18 +36,26 @@ def correlation_heatmap(
     """Draw a square matrix in the order given, outlining each run of equal `groups`.
 
     Columns take short names as they are. With long names the rows are numbered, and the columns
-    carry the numbers.
+    carry the numbers. Where the variables are too many to name, the groups are named instead.
     """
     frame = pd.DataFrame(matrix)
     ax = canvas.axes_or_new(ax, correlation_height(len(frame)))
     lettering = Lettering.of(frame.index)
-    rows = columns = lettering.shortened(frame.index, 0.33 * canvas.figure_width(ax))
+    edges = canvas.runs(groups if groups is not None else [0])
+    by_group = len(edges) > 2 and len(frame) > MOST_NAMED
+    names = np.asarray(groups) if by_group else frame.index
+    rows = columns = lettering.shortened(names, 0.33 * canvas.figure_width(ax))
     if max(map(lettering.width, rows)) > _SHORT_NAME:
         columns = [str(number) for number in range(1, len(rows) + 1)]
         rows = [f"{name} [{number}]" for number, name in enumerate(rows, 1)]
     _draw(ax, frame, rows, columns, lettering, square=True)
-    if groups is not None:
-        _outline(ax, np.asarray(groups))
+    if by_group:
+        wide = np.diff(edges) >= len(frame) / 40
+        middles, starts = ((edges[:-1] + edges[1:] - 1) / 2)[wide], edges[:-1][wide]
+        for axis in (ax.xaxis, ax.yaxis):
+            axis.set_ticks(middles, [rows[at] for at in starts], rotation=0, **lettering.style())
+    if len(edges) > 2:
+        _outline(ax, edges)
     return ax
 
 
@@ -142,10 +151,7 @@ def _key(ax: Axes, lettering: Lettering) -> None:
     key.set(xticks=[], yticks=[-1, -0.5, 0, 0.5, 1])
 
 
-def _outline(ax: Axes, groups: NDArray[np.generic]) -> None:
-    edges = np.r_[0, np.flatnonzero(groups[1:] != groups[:-1]) + 1, len(groups)]
-    if len(edges) == 2:
-        return
+def _outline(ax: Axes, edges: NDArray[np.int_]) -> None:
     for start, size in zip(edges[:-1] - 0.5, np.diff(edges), strict=True):
         box = Rectangle((start, start), size, size, fill=False, color=canvas.INK, linewidth=0.7)
         ax.add_artist(box).set(clip_on=False, in_layout=False, zorder=3)

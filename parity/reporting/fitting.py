@@ -19,7 +19,7 @@ from parity.reporting.grids import Cell, Column
 
 # These four repeat the style sheet.
 _SIZE, _CODE_LETTER, _PADDING, _GUTTER = 8.5, 4.55, 9.0, 9.0
-_NARROWEST_TEXT, _WIDEST_WORD = 100.0, 62.0
+_NARROWEST_TEXT, _WIDEST_WORD, _WIDEST_NAMES = 100.0, 62.0, 0.58 * WIDTH
 _BREAKS = re.compile(r"[ \n]|(?<=[\u2e80-\u9fff]{2})")
 
 
@@ -50,9 +50,10 @@ def grid(
 ) -> Grid:
     """Lay out the first `most` rows. The first `keys` columns are repeated in every block.
 
-    With `fold`, a long and narrow table is set in two halves, side by side.
+    An empty column is left out. With `fold`, a long and narrow table is set in two halves, side by side.
     """
     total = len(columns[0].cells)
+    columns = [columns[0], *(c for c in columns[1:] if any(x.text or x.aside for x in c.cells))]
     sized = _measured([replace(column, cells=column.cells[:most]) for column in columns])
     shown = len(sized[0].column.cells)
     if fold and shown > 10 and 2 * sum(each.wanted for each in sized) + _GUTTER <= WIDTH:
@@ -119,7 +120,9 @@ def _measured(columns: Sequence[Column]) -> list[_Sized]:
 def _packed(heads: list[_Sized], rest: list[_Sized], most: int) -> list[list[_Sized]]:
     room = WIDTH - sum(head.least for head in heads)
     if sum(each.least for each in rest) > room:  # It splits anyway, so the names get their room.
-        room = WIDTH - sum(max(head.least, min(head.wanted, 0.4 * WIDTH)) for head in heads)
+        room = WIDTH - sum(
+            max(head.least, min(head.wanted, _WIDEST_NAMES / len(heads))) for head in heads
+        )
     blocks: list[list[_Sized]] = [[]]
     for column in rest:
         used = sum(each.least for each in blocks[-1])
@@ -131,8 +134,8 @@ def _packed(heads: list[_Sized], rest: list[_Sized], most: int) -> list[list[_Si
 
 def _fitted(columns: list[_Sized]) -> Block:
     widths = [each.least for each in columns]
-    # Names may take half of the page before prose gets its share.
-    names_first = [min(c.wanted, WIDTH / 2) if c.column.kind == "name" else 0 for c in columns]
+    # Names get their room before prose gets its share.
+    names_first = [min(c.wanted, _WIDEST_NAMES) if c.column.kind == "name" else 0 for c in columns]
     for targets in (names_first, [c.wanted for c in columns], [c.whole for c in columns]):
         spare = max(0, WIDTH - sum(widths))
         needs = [max(0, target - width) for target, width in zip(targets, widths, strict=True)]

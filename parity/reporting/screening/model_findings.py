@@ -15,8 +15,8 @@ class ModelFindings(View):
         if record.factors:
             code = "decision.factors_too" if record.pca else "decision.factors"
             sentences.append(self._explained(record.factors[0], code))
-        elif why := record.not_run.get("fa"):
-            sentences.append(self.words(why))
+        else:
+            sentences.append(self.not_run("fa"))
         return self.paragraph(sentences)
 
     def _explained(self, solution: Solution, code: str) -> str:
@@ -29,8 +29,10 @@ class ModelFindings(View):
 
     def modelled(self) -> str:
         which = "cases" if self.record.q_type else self.record.model_on
-        if which == "kept" and self.record.modelled != self.record.kept:
-            which = "kept_numeric"
+        passed = self.record.clusters.tree.labels
+        offered = self.record.kept if which == "kept" else passed
+        if which != "cases" and len(self.record.modelled) < len(offered):
+            which += "_numeric"
         return self.say(f"modelled.{which}", count=len(self.record.modelled))
 
     def suitability(self) -> str:
@@ -50,7 +52,7 @@ class ModelFindings(View):
             code = "correlated" if test.p_value < _SIGNIFICANT else "uncorrelated"
             sentences.append(self.say(f"suitability.{code}"))
         if found.refusal:
-            sentences.append(self.words(found.refusal))
+            sentences += [self.say("suitability.refused"), self.words(found.refusal)]
         return self.paragraph(sentences)
 
     def chi_square(self, test: ChiSquare) -> str:
@@ -74,6 +76,7 @@ class ModelFindings(View):
         return self.paragraph(
             [
                 self.say("counts.components", count=counts.n_components, factors=factors),
+                self.say("counts.fixed") * (counts.n_components != counts.by_rule[counts.rule]),
                 self.say("counts.agree", count=low)
                 if low == high
                 else self.say("counts.disagree", low=low, high=high),

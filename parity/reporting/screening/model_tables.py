@@ -17,7 +17,7 @@ from parity.reporting.numbers import ABSENT, fixed, percent
 from parity.reporting.screening.matrices import weighted
 from parity.reporting.screening.view import View
 
-_MOST_ROWS, _MOST_CELLS, _MOST_DIMENSIONS, _MOST_SCORES = 60, 600, 20, 8
+_MOST_ROWS, _MOST_CELLS, _MOST_DIMENSIONS, _MOST_SCORES = 60, 720, 20, 8
 _SALIENT = 0.4
 
 
@@ -98,22 +98,23 @@ class ModelTables(View):
         columns = (weighted(str(name), list(frame[name]), bold=_SALIENT) for name in frame)
         return [names(self.unit, frame.index), *columns]
 
-    def weights(self, solution: Solution, weights: Table) -> list[Column]:
-        frame = self._shown(solution, weights)
+    def weights(self, weights: Table) -> list[Column]:
+        frame = weights.frame()
         return [names(self.unit, frame.index), *(numbers(str(c), frame[c], 3) for c in frame)]
 
-    def abridged(self, solution: Solution, file: str) -> str:
+    def abridged(self, solution: Solution, stem: str) -> str:
         """What the tables of a large solution leave out."""
         rows, columns = self._shown(solution, solution.loadings).shape
         total, dimensions = len(solution.loadings.rows), len(solution.dimensions)
         if (rows, columns) == (total, dimensions):
             return ""
+        kinds = {"loadings": True, "structure": solution.structure, "weights": solution.weights}
         return self.paragraph(
             [
                 self.say("solution.some_rows", shown=rows, total=total) * (rows < total),
                 self.say("solution.some_columns", shown=columns, total=dimensions)
                 * (columns < dimensions),
-                self.say("solution.whole", file=file),
+                self.say("solution.whole", files=[f"{stem}_{n}.csv" for n in kinds if kinds[n]]),
             ]
         )
 

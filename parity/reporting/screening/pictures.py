@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
-from parity.evidence.screening_models import Scree, Solution
+from parity.evidence.screening_models import CaseGroup, Scree, Solution
 from parity.evidence.screening_selection import Tree
 from parity.plots import canvas, heatmaps, loadings, scree
 from parity.plots.dendrogram import dendrogram
@@ -18,6 +18,8 @@ _MOST_LOADINGS = 48
 
 
 class Pictures(View):
+    most_named = heatmaps.MOST_NAMED
+
     def _clusters_of(self, names: Iterable[str]) -> list[int]:
         clusters = self.record.clusters.hierarchical
         number = {name: cluster.number for cluster in clusters for name in cluster.members}
@@ -37,8 +39,12 @@ class Pictures(View):
         groups = self._clusters_of(clusters.tree.labels)
         return _tree(clusters.tree, groups, distance)
 
-    def cases(self, tree: Tree) -> Markup:
-        return _tree(tree, None, self.say("axis.height"))
+    def cases(self, tree: Tree, groups: list[CaseGroup]) -> Markup:
+        number = {name: group.number for group in groups for name in group.members}
+        # The members may be capped, and labels may repeat.
+        known = sorted(number) == sorted(tree.labels)
+        boxes = [number[name] for name in tree.labels] if known else None
+        return _tree(tree, boxes, self.say("axis.height"))
 
     def scree(self, found: Scree, kind: str, quantile: float) -> Markup:
         lines: dict[str, list[float] | float] = {
@@ -63,11 +69,11 @@ class Pictures(View):
 
     def loading_plot(self, solution: Solution) -> Markup:
         plane = _plane(solution)
-        return svg(lambda ax: loadings.loadings_plot(plane, ax=ax), 275, 420)
+        return svg(lambda ax: loadings.loadings_plot(plane, most_names=20, ax=ax), 275, 420)
 
     def biplot(self, solution: Solution) -> Markup:
         plane, points = _plane(solution), np.array(solution.points)
-        return svg(lambda ax: loadings.biplot(points, plane, ax=ax), 275, 420)
+        return svg(lambda ax: loadings.biplot(points, plane, most_names=14, ax=ax), 275, 420)
 
     def loadings(self, solution: Solution) -> Markup:
         frame = solution.loadings.frame().loc[leading_rows(solution, _MOST_LOADINGS)]

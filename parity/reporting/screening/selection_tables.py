@@ -11,8 +11,10 @@ from parity.reporting.screening.view import View
 
 
 class SelectionTables(View):
-    def kinds(self) -> list[Column]:
+    def kinds(self, most: int) -> list[Column]:
         variables = self.record.variables
+        if len(variables) > most:  # Those whose kind took some judgement must not be cut off.
+            variables = sorted(variables, key=lambda each: each.kind == "continuous")
         reasons = [
             Cell(
                 "" if each.kind == "continuous" else self.words(each.kind_reason),

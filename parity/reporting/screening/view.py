@@ -38,15 +38,19 @@ class View:
     def paragraph(self, sentences: Iterable[str]) -> str:
         return self.words("report.sentence_gap").join(filter(None, sentences))
 
-    def remarks(self, level: str, *stages: Stage) -> list[str]:
-        """Those of all stages, or those that a section of some stages does not say itself."""
+    def remarks(self, level: str, stage: Stage | None = None) -> list[str]:
+        """Those of all stages, or those that the section of one stage does not say itself."""
         notes = (
             remark.note
             for remark in self.record.remarks
             if remark.level == level
-            and (not stages or (remark.stage in stages and remark.note.code not in _SAID_IN_PLACE))
+            and (not stage or (remark.stage == stage and remark.note.code not in _SAID_IN_PLACE))
         )
         return list(dict.fromkeys(map(self.words, notes)))
+
+    def not_run(self, stage: Stage) -> str:
+        why = self.record.not_run.get(stage)
+        return self.paragraph([self.say(f"not_run.{stage}"), self.words(why) if why else ""])
 
     @property
     def variables(self) -> list[Variable]:
