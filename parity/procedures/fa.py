@@ -5,7 +5,7 @@ import numpy as np
 from parity.procedures import factor_model as shared
 from parity.procedures.declaration import Arguments, Field, Procedure, Proof
 from parity.stats.fa import Fa, fa
-from parity.stats.linalg import largest_gap
+from parity.stats.linalg import eigen, largest_gap, unit_diagonal
 
 
 def _weights_residual(fit: Fa, arguments: Arguments) -> float:
@@ -24,6 +24,22 @@ def _weights_residual(fit: Fa, arguments: Arguments) -> float:
     return shared.regression_residual(fit, arguments)
 
 
+def _one_factor_residual(fit: Fa, arguments: Arguments) -> float:
+    """Besides the scores' identity: an alpha factor is an eigenvector, to within `min_err`."""
+    residual = (
+        0.0
+        if fit.weights is None or arguments["scores"] == "model"
+        else _weights_residual(fit, arguments)
+    )
+    if fit.fm != "alpha" or not fit.converged:
+        return residual
+    shared_variance = fit.communality.to_numpy()
+    reduced = fit.correlation.to_numpy() - np.diag(fit.uniquenesses)
+    values, vectors = eigen(unit_diagonal(reduced), 1)
+    change = np.abs(shared_variance * (values[0] * vectors[:, 0] ** 2 - 1)).sum()
+    return max(residual, float(change) - 2 * arguments["min_err"])
+
+
 FA = Procedure(
     name="fa",
     r_function="fa",
@@ -33,7 +49,7 @@ FA = Procedure(
         Field("e_values", "closed_form", scale="field"),
         *(
             Field(name, "optimiser", inverts=True, read=shared.tested(name))
-            for name in ("rmsea", "rmsea_interval", "tli", "cfi", "bic")
+            for name in ("rmsea", "rmsea_interval", "tli", "bic")
         ),
     ),
     steps=(shared.projection_step("rotate"), shared.POLYCHORIC_STEP),
@@ -43,11 +59,14 @@ FA = Procedure(
         *shared.PSYCH_PROOFS,
         Proof("pearson_weights", _weights_residual),
         Proof("singular_weights", _weights_residual),
+        Proof("one_factor_scaling", _one_factor_residual),
     ),
     refusals={
         **shared.PSYCH_REFUSALS,
         "singular": r"needs finite values of 'fn'|infinite or missing values in 'x'",
-        "too_many_factors": r"subscript out of bounds|missing value where TRUE/FALSE needed",
+        "too_many_factors": r"subscript out of bounds|missing value where|infinite or missing",
+        "too_few_variables": r"cannot allocate|subscript out of bounds",
+        "out_of_range": r"non-conformable arguments",
     },
     scripts=(*shared.SCRIPTS, "procedures/fa.R"),
 )

@@ -26,6 +26,7 @@ FACTANAL = Procedure(
         VARIMAX_PROOF,
         Proof("optimiser_gave_up", _likelihood_residual, "optimiser"),
         Proof("scores_without_phi", shared.regression_residual),
+        Proof("singular_suitability", refuses="singular"),
     ),
     old_faults=(
         OldFault(

@@ -20,7 +20,7 @@ PSYCH_REFUSALS: Mapping[Cause, str] = {
     "constant": r"missing values \(NAs\) in the correlation matrix",
     "missing_values": r"missing values \(NAs\) in the correlation matrix",
     "too_many_factors": r"subscript out of bounds",
-    "too_few_variables": r"number of rows of matrices must match",
+    "too_few_variables": r"number of rows of matrices must match|subscript out of bounds",
     "singular": r"infinite or missing values in 'x'",
 }
 
@@ -45,7 +45,7 @@ def solution_fields(tolerance: Tolerance) -> tuple[Field, ...]:
 def psych_fields(tolerance: Tolerance) -> tuple[Field, ...]:
     return (
         *solution_fields(tolerance),
-        Field("values", tolerance, scale="field"),
+        Field("values", tolerance, scale="field", read=_values),
         Field("communality", tolerance, scale="field"),
         Field("uniquenesses", tolerance, read=_per_variance("uniquenesses")),
         Field("complexity", tolerance, read=_complexity),
@@ -105,7 +105,7 @@ PSYCH_PROOFS = (
     VARIMAX_PROOF,
     Proof("half_misfit", _misfit_residual),
     Proof("unsorted_rotation", _rotation_residual),
-    Proof("singular_suitability", _test_residual),
+    Proof("singular_suitability", _test_residual, refuses="singular"),
 )
 
 
@@ -114,6 +114,11 @@ def _rot_mat(fit: FactorModel) -> pd.DataFrame | None:
     if fit.rot_mat is None or is_undecided(fit.unrotated):
         return None
     return fit.rot_mat.reset_index(drop=True)
+
+
+def _values(fit: FactorModel) -> "pd.Series[float] | None":
+    """For alpha, psych multiplies the i-th eigenvalue by a root of the i-th communality."""
+    return None if getattr(fit, "fm", None) == "alpha" else fit.values
 
 
 def _complexity(fit: FactorModel) -> "pd.Series[float] | None":

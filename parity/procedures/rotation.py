@@ -40,7 +40,7 @@ def _declare(python: Callable[..., Rotation], tolerance: Tolerance, *proofs: Pro
         proofs=proofs,
         refusals={
             "singular": r"infinite or missing values in 'x'",
-            "missing_values": r"infinite or missing values in 'x'|must not contain NA|missing value",
+            "missing_values": r"infinite or missing values in 'x'|NA|missing value",
         },
         scripts=("procedures/rotation.R",),
     )

@@ -19,6 +19,7 @@ Code = Literal[
     "scores_without_phi",
     "singular_weights",
     "pearson_weights",
+    "one_factor_scaling",
     "singular_suitability",
     "half_misfit",
     "unsorted_rotation",

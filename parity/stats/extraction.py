@@ -13,6 +13,7 @@ from parity.stats.optimiser import Minimum, Objective, minimise
 Method = Literal["minres", "uls", "ml", "pa", "wls", "gls", "alpha"]
 
 NEEDS_INVERSE = ("ml", "wls", "gls")
+_NEAR_OPTIMUM = 0.01
 
 
 class Extraction(NamedTuple):
@@ -49,8 +50,13 @@ def extract(
         else:
             end = _search(_weighted(matrix, factors, method), shared, shared)
         loadings = _axes(matrix - np.diag(end.point), factors)
-    values = eigenvalues(_with_diagonal(matrix, (loadings**2).sum(axis=1)))
-    return Extraction(loadings, values, end.converged)
+    communalities = (loadings**2).sum(axis=1)
+    # These searches often end in a failed line search at the optimum, and now and then in a tiny
+    # step far from it. So convergence is judged by the variances, which an optimum reproduces.
+    missed = np.abs((communalities + end.point) / matrix.diagonal() - 1)
+    stalled = (missed[end.point > 1.001 * LOWEST_UNIQUENESS] > _NEAR_OPTIMUM).any()
+    converged = end.ending != "iteration_limit" and (method in ("wls", "gls") or not stalled)
+    return Extraction(loadings, eigenvalues(_with_diagonal(matrix, communalities)), converged)
 
 
 def squared_multiple_correlations(matrix: Floats) -> Floats:

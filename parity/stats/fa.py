@@ -5,15 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from parity.errors import InputError
+from parity.errors import InputError, Refusal
 from parity.stats import rotation as rotations
 from parity.stats.cor import Use
-from parity.stats.deviations import Departures
+from parity.stats.deviations import Departures, Deviation
 from parity.stats.extraction import NEEDS_INVERSE, Method, extract
 from parity.stats.fit import indices, likelihood_test, misfit
 from parity.stats.inputs import Data, Floats, check_choice, check_count
 from parity.stats.likelihood import LOWEST_UNIQUENESS
-from parity.stats.linalg import eigenvalues, is_singular
+from parity.stats.linalg import eigenvalues, is_singular, unit_diagonal
 from parity.stats.matrices import read_correlations, refuse_singular
 from parity.stats.model import FactorModel, counted, shared_fields
 from parity.stats.orientation import arranged, has_equal_columns, psych_rot_mat, signed
@@ -21,7 +21,6 @@ from parity.stats.pearson import shared_rows
 from parity.stats.rotation import Rotate, Rotation
 from parity.stats.sample import Cor, Sample, read_sample
 from parity.stats.scores import ScoreMethod, score, score_weights
-from parity.stats.smooth import smoothed
 
 _PREFIXES = {"minres": "MR", "alpha": "alpha"}
 
@@ -40,9 +39,8 @@ class Fa(FactorModel):
     rmsea_interval: tuple[float, float] | None
     """At 90% confidence."""
     tli: float | None
-    cfi: float | None
     bic: float | None
-    """These five need `n_obs`, a positive `dof` and a matrix that is not singular."""
+    """These four need `n_obs`, a positive `dof` and a matrix that is not singular."""
 
     def _title(self) -> str:
         return f"Factor analysis by {self.fm}"
@@ -85,6 +83,8 @@ def fa(
     if fm in NEEDS_INVERSE:
         refuse_singular(sample.table, f"which fm={fm!r} cannot fit but minres can", sample.n_obs)
     departures = Departures(as_r)
+    if fm == "alpha" and count == 1:
+        _one_factor_in_r(departures, "fm='alpha'")
 
     found = extract(
         sample.matrix, count, fm, min_err, check_count("max_iter", max_iter), from_smc=smc
@@ -133,18 +133,44 @@ def _weights(
     loadings = rotation.loadings
     phi = np.eye(loadings.shape[1]) if rotation.phi is None else rotation.phi.to_numpy()
 
-    def under(matrix: Floats, singular: bool) -> Floats:
+    def under(matrix: Floats, singular: bool, method: ScoreMethod = method) -> Floats:
         return score_weights(
             method, matrix, loadings.to_numpy(), phi, uniquenesses, singular=singular
         )
 
     singular = is_singular(sample.values)
     weights = under(sample.matrix, singular)
-    if sample.rows is not None and not pearson and method != "model":
-        other = read_correlations(sample.rows)[0].to_numpy()
-        in_r = under(other, is_singular(eigenvalues(other)))
+    if method == "model":
+        return pd.DataFrame(weights, loadings.index, loadings.columns)
+    if sample.rows is not None and len(sample.rows) == len(sample.table):
+        # R takes a square table of raw data for the matrix itself.
+        departures.note(Deviation("pearson_weights", None, noise=True))
+    elif method == "tenBerge" and (singular or sample.values[-1] < 0):
+        departures.note(Deviation("singular_weights", None, noise=True))
+    elif (other := _matrix_in_r(sample, pearson)) is not None:
+        in_r = under(other, is_singular(eigenvalues(unit_diagonal(other))))
         weights = departures.choose("pearson_weights", weights, in_r)
-    elif singular and method == "tenBerge":
-        in_r = under(smoothed(sample.matrix), singular=False)
-        weights = departures.choose("singular_weights", weights, in_r, noise=True)
+    if method in ("tenBerge", "Anderson") and len(phi) == 1:
+        # R leaves out the divisor that gives the scores unit variance, or stops.
+        unscaled = under(sample.matrix, singular, "regression")
+        if method == "Anderson":
+            unscaled = loadings.to_numpy() / uniquenesses[:, None]
+        if 1 <= np.linalg.norm(weights) / np.linalg.norm(unscaled) < 2:
+            weights = departures.choose("one_factor_scaling", weights, unscaled)
+        else:
+            _one_factor_in_r(departures, f"scores={method!r}")
     return pd.DataFrame(weights, loadings.index, loadings.columns)
+
+
+def _matrix_in_r(sample: Sample, pearson: bool) -> Floats | None:
+    """The matrix that R takes its weights from, if that is not the one that it fitted."""
+    if sample.rows is not None:
+        return None if pearson else read_correlations(sample.rows)[0].to_numpy()
+    assert sample.given is not None
+    return None if np.allclose(sample.given, sample.matrix, 0, 1e-8) else sample.given.to_numpy()
+
+
+def _one_factor_in_r(departures: Departures, option: str) -> None:
+    if departures.as_r:
+        raise Refusal(f"R fails at {option} with one factor. Leave out as_r=True.", "out_of_range")
+    departures.note(Deviation("one_factor_scaling", None))

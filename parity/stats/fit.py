@@ -8,7 +8,7 @@ from scipy.special import chdtrc, chndtr, chndtrinc
 
 from parity.stats.deviations import Departures, Deviation
 from parity.stats.inputs import Floats
-from parity.stats.linalg import is_singular, unit_diagonal
+from parity.stats.linalg import eigenvalues, is_singular, unit_diagonal
 from parity.stats.sample import Sample
 from parity.stats.smooth import smoothed
 
@@ -35,7 +35,6 @@ class Indices(NamedTuple):
     rmsea: float | None = None
     rmsea_interval: tuple[float, float] | None = None
     tli: float | None = None
-    cfi: float | None = None
     bic: float | None = None
 
 
@@ -65,7 +64,10 @@ def likelihood_test(sample: Sample, loadings: Floats, departures: Departures) ->
             return ChiSquare(degrees_of_freedom(variables, factors))
     implied = loadings @ loadings.T
     np.fill_diagonal(implied, sample.matrix.diagonal())
-    implied, observed = smoothed(unit_diagonal(implied)), _positive_definite(sample)
+    implied, observed = unit_diagonal(implied), _positive_definite(sample)
+    spectrum = eigenvalues(implied)
+    if spectrum[-1] < 0 or is_singular(spectrum):  # a Heywood case can leave the model improper
+        return ChiSquare(degrees_of_freedom(variables, factors))
     log_ratio = np.linalg.slogdet(observed)[1] - np.linalg.slogdet(implied)[1]
     objective = np.trace(np.linalg.solve(implied, observed)) - log_ratio - variables
     return chi_square(max(float(objective), 0.0), variables, factors, sample.n_obs)
@@ -94,13 +96,10 @@ def misfit(
 
 def indices(sample: Sample, factors: int, test: ChiSquare) -> Indices:
     n, variables, (dof, objective, statistic, _) = sample.n_obs, len(sample.table), test
-    if n is None or objective is None or statistic is None:
+    if n is None or objective is None or statistic is None or dof <= 0:
         return Indices()
     null_dof = degrees_of_freedom(variables, 0)
     null_objective = -float(np.linalg.slogdet(_positive_definite(sample))[1])
-    null_excess = _bartlett_multiplier(variables, 0, n) * null_objective - null_dof
-    if dof <= 0:
-        return Indices()
     null_ratio, multiplier = null_objective / null_dof, _bartlett_multiplier(variables, factors, n)
     tail = (1 - RMSEA_CONFIDENCE) / 2
     low, high = (
@@ -110,7 +109,6 @@ def indices(sample: Sample, factors: int, test: ChiSquare) -> Indices:
         rmsea=sqrt(max(statistic / (dof * n) - 1 / (n - 1), 0.0)),
         rmsea_interval=(low, high),
         tli=(null_ratio - objective / dof) * multiplier / (null_ratio * multiplier - 1),
-        cfi=1 - (statistic - dof) / null_excess,
         bic=statistic - dof * log(n),
     )
 

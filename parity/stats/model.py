@@ -52,7 +52,7 @@ class FactorModel(Result, Plots):
     objective: float | None
     statistic: float | None
     pval: float | None
-    """These three are None where they do not exist: without `n_obs`, or for a singular matrix."""
+    """These three are None where they do not exist: without `n_obs`, or without a likelihood."""
     heywood: tuple[str, ...]
     """The variables whose uniqueness is at its lower bound, or below it."""
     converged: bool

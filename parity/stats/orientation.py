@@ -7,6 +7,7 @@ import pandas as pd
 
 from parity.stats.deviations import Departures
 from parity.stats.inputs import Floats
+from parity.stats.linalg import is_singular
 from parity.stats.rotation import Rotation
 
 # Nearer than this, R's choice hangs on the last bit. Ours goes by the order of the variables.
@@ -31,9 +32,9 @@ def numbered(prefix: str, count: int) -> list[str]:
 
 
 def has_equal_columns(loadings: pd.DataFrame) -> bool:
-    """Whether rounding decides the axes of an unrotated solution, or the order of a rotated one."""
+    """Whether a tie, or an empty column, leaves the axes or their order to rounding."""
     sizes = np.sort((loadings.to_numpy() ** 2).sum(axis=0))
-    return bool((np.diff(sizes) < TIE * sizes[1:]).any())
+    return bool((np.diff(sizes) < TIE * sizes[1:]).any()) or is_singular(sizes)
 
 
 def is_undecided(loadings: pd.DataFrame) -> bool:
@@ -60,7 +61,10 @@ def arranged(rotation: Rotation, prefix: str, *, with_phi: bool = False) -> Rota
     structure = loadings @ phi.to_numpy() if with_phi and phi is not None else loadings
     order = descending_order(loadings, (loadings * structure).sum(axis=0))
     rotmat = (rotation.rotmat * signs(loadings)).set_axis(numbered(prefix, len(order)), axis=1)
-    return replace(rotation, rotmat=rotmat.iloc[:, order])
+    arranged = rotmat.iloc[:, order]
+    if has_equal_columns(rotation.unrotated):  # the numbers would say nothing, and vary
+        arranged.columns = rotmat.columns
+    return replace(rotation, rotmat=arranged)
 
 
 def psych_rot_mat(raw: Rotation, final: Rotation, departures: Departures) -> pd.DataFrame | None:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from parity.errors import InputError, Refusal
-from parity.stats.cor import Use
+from parity.stats.cor import Use, cov
 from parity.stats.inputs import Data, Floats, check_choice, check_count, numeric_frame
 from parity.stats.linalg import eigenvalues, unit_diagonal
 from parity.stats.matrices import (
@@ -17,6 +17,7 @@ from parity.stats.matrices import (
     refuse_constants,
     refuse_undefined,
 )
+from parity.stats.polychoric import polychoric, read_grades, tetrachoric
 
 Cor = Literal["cor", "pearson", "cov", "spearman", "kendall", "poly", "tet"]
 
@@ -30,6 +31,8 @@ class Sample:
     rows: pd.DataFrame | None
     n_obs: int | None
     covar: bool = False
+    given: pd.DataFrame | None = None
+    """The matrix as it was given, before covariances became correlations."""
 
     @cached_property
     def matrix(self) -> Floats:
@@ -58,7 +61,7 @@ def read_sample(
     """As psych reads its first argument: a symmetric table is a matrix, any other is raw data."""
     check_choice("cor", cor, Cor)
     check_choice("use", use, Use)
-    frame = numeric_frame(data)
+    frame = read_grades(data) if cor in ("poly", "tet") else numeric_frame(data)
     if is_correlation(frame) or _is_symmetric(frame.to_numpy()):
         return read_matrix(frame, n_obs, covar=covar or cor == "cov")
     check_row_count(frame, n_obs)
@@ -91,7 +94,7 @@ def read_matrix(frame: pd.DataFrame, n_obs: int | None, *, covar: bool = False) 
         )
     table = frame.set_axis(frame.columns) if covar else correlations
     count = None if n_obs is None else check_count("n_obs", n_obs, 2)
-    return Sample((table + table.T) / 2, None, count, covar)
+    return Sample((table + table.T) / 2, None, count, covar, frame)
 
 
 def check_row_count(rows: pd.DataFrame, n_obs: int | None) -> None:
@@ -111,9 +114,6 @@ def _is_symmetric(values: Floats) -> bool:
 def _matrix_of(rows: pd.DataFrame, use: Use, cor: Cor, correct: float) -> pd.DataFrame:
     if cor in ("cor", "pearson", "spearman", "kendall"):
         return read_correlations(rows, use, "pearson" if cor == "cor" else cor)[0]
-    from parity.stats.cor import cov
-    from parity.stats.polychoric import polychoric, tetrachoric
-
     refuse_constants(rows, "so it shares nothing with the others")
     if cor == "cov":
         table = cov(rows, use=use)

@@ -37,8 +37,8 @@ def score_weights(
     """p × k. `singular` says that `matrix` is, so that its pseudo-inverse stands in."""
 
     def regress(target: Floats) -> Floats:
-        inverse = pseudo_inverse(matrix) if singular else np.linalg.inv(matrix)
-        return np.asarray(inverse @ target, dtype=float)
+        solved = pseudo_inverse(matrix) @ target if singular else np.linalg.solve(matrix, target)
+        return np.asarray(solved, dtype=float)
 
     structure = loadings @ phi
     if method in ("regression", "Thurstone"):

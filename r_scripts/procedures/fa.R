@@ -1,65 +1,88 @@
 # psych::fa. Needs rotation.R and factor_model.R.
 
-fit_fa <- function(r, rotate = "oblimin", normalize = NULL, scores = "regression", fm = "minres",
-                   covar = FALSE, cor = "cor", smc = TRUE, ..., mend = FALSE) {
+parity_fa <- function(...) fit_fa(...)
+
+parity_fa_mended <- function(...) fit_fa(..., mend = TRUE)
+
+fit_fa <- function(r, nfactors = 1, rotate = "oblimin", normalize = NULL, scores = "regression",
+                   fm = "minres", covar = FALSE, cor = "cor", smc = TRUE, ..., mend = FALSE) {
   x <- as_input(r)
   raw <- !is_symmetric_table(x)
   covar <- covar || cor == "cov"
-  if (cor == "pearson") cor <- "cor"
-  method <- if (scores %in% c("none", "model")) "regression" else scores
-  call <- function(...) {
-    psych::fa(x, fm = fm, scores = method, SMC = smc, covar = covar, cor = cor, ...)
-  }
+  cor <- psych_cor(cor, covar && raw)
   usual <- rotate %in% c("varimax", "promax")
   if (is.null(normalize)) normalize <- usual
-  if (!mend && normalize == usual) {
-    fit <- call(rotate = rotate, ...)
-  } else if (!mend && rotate %in% c("Varimax", "quartimax", "oblimin")) {
-    fit <- call(rotate = rotate, normalize = normalize, ...)
+  as_psych <- !mend && (normalize == usual || rotate %in% c("Varimax", "quartimax", "oblimin"))
+  method <- if (scores %in% c("none", "model")) "regression" else scores
+  call <- function(..., how = fm) {
+    psych::fa(x, nfactors, fm = how, SMC = smc, covar = covar, cor = cor, ...)
+  }
+
+  if (as_psych && normalize == usual) {
+    fit <- call(rotate = rotate, scores = method, ...)
+  } else if (as_psych) {
+    fit <- call(rotate = rotate, scores = method, normalize = normalize, ...)
   } else {
-    unrotated <- call(rotate = "none", ...)
-    prefix <- sub("\\d+$", "", colnames(unrotated$loadings)[1])
-    fit <- rotated_fit(unrotated, rotate, normalize, prefix, TRUE, mend)
-    fit$weights <- fa_weights(fit, if (mend || !raw) fit$r else x, method)
+    one_alpha <- mend && fm == "alpha" && nfactors == 1
+    fit <- if (one_alpha) one_alpha_factor(call(how = "pa", ...), ...) else call(rotate = "none", ...)
+    if (mend && fm %in% c("ml", "wls", "gls")) stop_unless_positive_definite(fit$r)
+    prefix <- sub("\\d+$", "", colnames(fit$loadings)[1])
+    fit <- rotated_fit(fit, rotate, normalize, prefix, with_phi = TRUE, mend)
+    fit$weights <- if (mend) {
+      right_weights(method, fit$r, plain(fit$loadings), fit$Phi, fit$uniquenesses)
+    } else {
+      psych::factor.scores(x, plain(fit$loadings), fit$Phi, method)$weights
+    }
+    if (raw) fit$scores <- scale(x, scale = !(covar && mend)) %*% fit$weights
   }
   if (scores == "model") {
-    fit$weights <- model_weights(plain(fit$loadings), plain(fit$Structure), fit$uniquenesses)
-  }
-  if (raw && (mend || normalize != usual || scores == "model")) {
-    fit$scores <- scale(x, scale = !(covar && (mend || scores == "model"))) %*% fit$weights
+    fit$weights <- right_weights("model", fit$r, plain(fit$loadings), fit$Phi, fit$uniquenesses)
+    if (raw) fit$scores <- scale(x, scale = !covar) %*% fit$weights
   }
   if (scores == "none") fit$weights <- NULL
   if (scores == "none" || !raw) fit$scores <- NULL
+  # For alpha, psych multiplies the i-th eigenvalue by a root of the i-th communality.
+  if (fm == "alpha") fit$values <- NULL
+
   fields <- psych_fields(if (mend && !raw) with_whole_misfit(fit) else fit, rotate)
   indexed <- !is.null(fields$statistic) && fit$dof > 0
   c(fields, list(
     e_values = fit$e.values,
     rmsea = if (indexed) fit$RMSEA[[1]],
-    rmsea_interval = if (indexed) unname(fit$RMSEA[2:3]),
+    rmsea_interval = if (indexed) rmsea_interval(fit),
     tli = if (indexed) fit$TLI,
-    cfi = if (indexed) fit$CFI,
     bic = if (indexed) fit$BIC
   ))
 }
 
-# psych::factor.scores, given the raw data or a matrix.
-fa_weights <- function(fit, x, method) {
-  loadings <- plain(fit$loadings)
-  if (!is_symmetric_table(x)) return(psych::factor.scores(x, loadings, fit$Phi, method)$weights)
-  # factor.scores knows only correlations, so covariances are rescaled around it.
-  deviations <- sqrt(diag(x))
-  r <- stats::cov2cor(x)
-  loadings <- loadings / deviations
-  if (!has_no_inverse(r) || method %in% c("Bartlett", "Anderson")) {
-    return(psych::factor.scores(r, loadings, fit$Phi, method)$weights / deviations)
+# psych's interval. Where its search misses a limit, the search is widened.
+rmsea_interval <- function(fit) {
+  limit <- function(below) {
+    excess <- function(ncp) stats::pchisq(fit$STATISTIC, fit$dof, ncp) - below
+    if (excess(0) <= 0) return(0)
+    ncp <- stats::uniroot(excess, c(0, fit$STATISTIC), extendInt = "downX", tol = 1e-10)$root
+    sqrt(ncp / (fit$dof * (fit$n.obs - 1)))
   }
-  phi <- if (is.null(fit$Phi)) diag(ncol(loadings)) else fit$Phi
-  if (method != "tenBerge") return(psych::Pinv(x) %*% plain(fit$Structure))
-  oblique <- plain(fit$loadings) %*% matrix_power(phi, 0.5)
-  regressed <- psych::Pinv(x) %*% oblique
-  regressed %*% matrix_power(crossprod(oblique, regressed), -0.5) %*% matrix_power(phi, 0.5)
+  interval <- unname(fit$RMSEA[2:3])
+  ifelse(is.na(interval), vapply(c(0.95, 0.05), limit, 0), interval)
 }
 
-parity_fa <- function(...) fit_fa(...)
-
-parity_fa_mended <- function(...) fit_fa(..., mend = TRUE)
+# psych cannot find one alpha factor, but it can find two in two unrelated copies of the matrix.
+# `fit` is any one-factor fit of the same data.
+one_alpha_factor <- function(fit, min.err = 0.001, max.iter = 50, ...) {
+  twice <- psych::fa(
+    kronecker(diag(2), fit$r), 2,
+    fm = "alpha", rotate = "none", min.err = 2 * min.err, max.iter = max.iter
+  )
+  copy <- plain(twice$loadings)[seq_len(nrow(fit$r)), ]
+  loadings <- copy %*% svd(copy)$v[, 1]
+  loadings <- matrix(loadings * sign(sum(loadings)), dimnames = list(rownames(fit$r), "alpha1"))
+  measures <- psych::factor.stats(fit$r, loadings, n.obs = fit$n.obs, np.obs = fit$np.obs)
+  utils::modifyList(fit, c(unclass(measures), list(
+    loadings = loadings,
+    Structure = loadings,
+    communality = loadings[, 1]^2,
+    uniquenesses = diag(fit$r) - loadings[, 1]^2,
+    Vaccounted = crossprod(loadings)
+  )))
+}

@@ -15,6 +15,7 @@ factanal_of <- function(x = NULL, factors, covmat = NULL, n.obs = NA, start = NU
   function(rotation, scores = "none", from = start, opt = list(maxit = maxit)[!is.null(maxit)]) {
     if (!is.null(seed)) use_seed(seed)
     control <- list(nstart = nstart, lower = lower, opt = opt)
+    if (factors == 1) rotation <- "none" # which GPArotation would refuse to rotate
     fit <- function(...) {
       if (is.function(rotation)) factanal_rotated_by(rotation, ...) else stats::factanal(..., rotation = rotation)
     }
@@ -36,9 +37,9 @@ parity_factanal <- function(x = NULL, rotation = "varimax", normalize = NULL, sc
 }
 
 parity_factanal_mended <- function(x = NULL, rotation = "varimax", normalize = NULL,
-                                   scores = "none", lower = 0.005, ...) {
+                                   scores = "none", lower = 0.005, listed = NULL, ...) {
   if (is.null(normalize)) normalize <- rotation == "varimax"
-  fit <- patient_factanal(factanal_of(x, lower = lower, ...), lower)
+  fit <- patient_factanal(factanal_of(x, lower = lower, ...), lower, listed)
   unrotated <- plain(fit$loadings)
   if (rotation != "none" && ncol(unrotated) > 1) {
     raw <- rotation_matrix(unrotated, rotation, normalize, TRUE, list(), has_equal_columns(unrotated))
@@ -61,17 +62,18 @@ parity_factanal_unsorted_factor_correlations <- function(x = NULL, rotation = "v
 }
 
 # The unrotated fit: R's own where that converges clear of rounding, and otherwise the optimum.
-patient_factanal <- function(fit_with, lower) {
+patient_factanal <- function(fit_with, lower, listed) {
   attempt <- function(...) {
     tryCatch(fit_with("none", ...), error = function(error) {
       if (!grepl("unable to optimize", conditionMessage(error))) stop(error)
     })
   }
   fit <- attempt()
-  if (!is.null(fit) && !is_lost_in_rounding(fit)) return(fit)
+  to_optimum <- if (is.null(listed)) is.null(fit) || is_lost_in_rounding(fit) else "optimiser_gave_up" %in% listed
+  if (!is.null(fit) && !to_optimum) return(fit)
   for (factr in 10^c(7, 9, 11, 13)) {
     fit <- attempt(opt = list(maxit = 5000, factr = factr))
-    if (!is.null(fit)) return(at_optimum(fit_with, fit, lower))
+    if (!is.null(fit)) return(if (to_optimum) at_optimum(fit_with, fit, lower) else fit)
   }
   stop("unable to optimize, even with 5000 iterations")
 }
@@ -82,6 +84,7 @@ is_lost_in_rounding <- function(fit) condition_number(fit$correlation) > 1e6
 # minimises the likelihood as defined, with the loadings that factanal gives for each trial.
 at_optimum <- function(fit_with, fit, lower) {
   r <- fit$correlation
+  stop_unless_positive_definite(r)
   latest <- list()
   at <- function(logs) {
     if (!identical(logs, latest$logs)) {
@@ -109,10 +112,10 @@ factanal_fields <- function(fit, x, rotation, scores) {
   structure <- if (is.null(phi)) loadings else loadings %*% phi
   z <- if (!is.null(x)) scale(as_input(x))
   # factanal returns scores but no weights, and only two kinds of scores.
-  weights <- if (is.null(fit$scores)) {
-    factanal_weights(scores, fit$correlation, loadings, phi, structure, fit$uniquenesses)
-  } else {
+  weights <- if (!is.null(fit$scores)) {
     qr.solve(z, fit$scores, tol = 1e-12)
+  } else if (scores != "none") {
+    right_weights(scores, fit$correlation, loadings, phi, fit$uniquenesses)
   }
   if (is.null(fit$scores) && !is.null(z) && !is.null(weights)) fit$scores <- z %*% weights
   list(
@@ -129,18 +132,5 @@ factanal_fields <- function(fit, x, rotation, scores) {
     statistic = given(fit$STATISTIC),
     pval = given(fit$PVAL),
     condition = condition_number(fit$correlation)
-  )
-}
-
-# psych::factor.scores takes the uniquenesses to be 1 - h2, which factanal's are not on a bound.
-factanal_weights <- function(method, r, loadings, phi, structure, uniquenesses) {
-  precise <- loadings / uniquenesses
-  switch(method,
-    none = NULL,
-    model = model_weights(loadings, structure, uniquenesses),
-    Bartlett = precise %*% solve(crossprod(loadings, precise)),
-    Anderson = precise %*% matrix_power(crossprod(precise, r %*% precise), -0.5),
-    tenBerge = psych::factor.scores(r, loadings, phi, "tenBerge")$weights,
-    solve(r, structure)
   )
 }

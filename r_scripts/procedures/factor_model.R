@@ -6,11 +6,14 @@ is_symmetric_table <- function(x) {
 
 # R takes a table for a correlation or covariance matrix only if it is symmetric to the last bits.
 as_input <- function(x) {
-  x <- as.matrix(as.data.frame(x)) + 0
+  x <- data.matrix(as.data.frame(x)) + 0
   if (!is_symmetric_table(x)) return(x)
   rownames(x) <- colnames(x)
   (x + t(x)) / 2
 }
+
+# Given raw data, psych factors their covariances only under cor = "cov".
+psych_cor <- function(cor, covariances) if (covariances) "cov" else sub("pearson", "cor", cor)
 
 eigenvalues_of <- function(m) eigen(m, symmetric = TRUE, only.values = TRUE)$values
 
@@ -19,10 +22,19 @@ has_no_inverse <- function(m) {
   min(sizes) <= 1e-14 * max(sizes)
 }
 
-# Columns of equal size, whose axes or order rounding decides; then also those whose sign it does.
+is_positive_definite <- function(m) {
+  values <- eigenvalues_of(m)
+  min(values) > 1e-14 * max(values)
+}
+
+stop_unless_positive_definite <- function(m) {
+  if (!is_positive_definite(m)) stop("the matrix is singular, or has a negative eigenvalue")
+}
+
+# Tied or empty columns, whose axes rounding decides; then also columns whose sign it decides.
 has_equal_columns <- function(x) {
   sizes <- sort(colSums(x^2), decreasing = TRUE)
-  any(-diff(sizes) < 1e-8 * utils::head(sizes, -1))
+  any(-diff(sizes) < 1e-8 * utils::head(sizes, -1)) || min(sizes) <= 1e-14 * max(sizes)
 }
 
 is_undecided <- function(x) {
@@ -41,7 +53,9 @@ arranged <- function(unrotated, rotmat, prefix, with_phi = FALSE) {
   loadings <- unrotated %*% rotmat
   structure <- if (with_phi) loadings %*% solve(crossprod(rotmat)) else loadings
   signed <- sweep(rotmat, 2, ifelse(colSums(loadings) < 0, -1, 1), "*")
-  signed[, order(colSums(loadings * structure), decreasing = TRUE), drop = FALSE]
+  sorted <- signed[, order(colSums(loadings * structure), decreasing = TRUE), drop = FALSE]
+  if (has_equal_columns(unrotated)) colnames(sorted) <- colnames(rotmat)
+  sorted
 }
 
 # An unrotated psych fit, rotated as psych would have. This serves where psych offers no choice of
@@ -49,6 +63,7 @@ arranged <- function(unrotated, rotmat, prefix, with_phi = FALSE) {
 rotated_fit <- function(fit, method, normalize, prefix, with_phi, mend) {
   unrotated <- plain(fit$loadings)
   unrotated <- unrotated[, order(as.integer(gsub("\\D", "", colnames(unrotated)))), drop = FALSE]
+  if (method == "none" && has_equal_columns(unrotated)) colnames(fit$loadings) <- colnames(unrotated)
   if (method == "none" || ncol(unrotated) == 1) return(fit)
   raw <- rotation_matrix(unrotated, method, normalize, mend, list(), has_equal_columns(unrotated))
   rotmat <- arranged(unrotated, raw, prefix, with_phi)
@@ -67,12 +82,12 @@ psych_fields <- function(fit, rotate) {
   factors <- colnames(loadings)
   r <- plain(fit$r)
   unit <- max(diag(r))
-  singular <- has_no_inverse(r)
-  # A singular matrix has no likelihood. R's figure comes from rounding error or from smoothing.
-  tested <- function(x) if (!singular) given(x)
-  implied <- r - plain(fit$residual) + diag(diag(fit$residual))
-  inverted <- lapply(list(r, implied)[c(TRUE, !singular)], stats::cov2cor)
-  if (!singular) inverted <- lapply(inverted, function(m) suppressWarnings(psych::cor.smooth(m)))
+  # Without a likelihood, R's figure comes from rounding error or from smoothing, or is NaN.
+  implied <- stats::cov2cor(r - plain(fit$residual) + diag(diag(fit$residual)))
+  testable <- !has_no_inverse(r) && is_positive_definite(implied)
+  tested <- function(x) if (testable) given(x)
+  inverted <- list(stats::cov2cor(r))
+  if (testable) inverted <- list(suppressWarnings(psych::cor.smooth(inverted[[1]])), implied)
   rotated <- rotate != "none" && length(factors) > 1
   list(
     loadings = loadings,
@@ -107,9 +122,25 @@ with_whole_misfit <- function(fit) {
   fit
 }
 
-# The weights of regression on the model's correlations, which R has no option for.
-model_weights <- function(loadings, structure, uniquenesses) {
-  solve(tcrossprod(loadings, structure) + diag(uniquenesses), structure)
+matrix_power <- function(m, to) {
+  stop_unless_positive_definite(m)
+  with(eigen(m, symmetric = TRUE), vectors %*% (values^to * t(vectors)))
 }
 
-matrix_power <- function(m, to) with(eigen(m, TRUE), vectors %*% (values^to * t(vectors)))
+# Score weights as they are defined, for what R's functions get wrong or do not offer.
+right_weights <- function(method, r, loadings, phi, uniquenesses) {
+  if (is.null(phi)) phi <- diag(ncol(loadings))
+  regress <- function(target) if (has_no_inverse(r)) psych::Pinv(r) %*% target else solve(r, target)
+  precise <- loadings / uniquenesses
+  switch(method,
+    model = solve(loadings %*% phi %*% t(loadings) + diag(uniquenesses), loadings %*% phi),
+    Bartlett = precise %*% solve(crossprod(loadings, precise), tol = 1e-14),
+    Anderson = precise %*% matrix_power(crossprod(precise, r %*% precise), -0.5),
+    tenBerge = {
+      root <- matrix_power(phi, 0.5)
+      regressed <- regress(loadings %*% root)
+      regressed %*% matrix_power(crossprod(loadings %*% root, regressed), -0.5) %*% root
+    },
+    regress(loadings %*% phi)
+  )
+}
