@@ -1,22 +1,24 @@
 """Stage 3: the one symmetric matrix on which variables are clustered and modelled."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
+from parity.errors import Refusal
 from parity.evidence.screening_selection import Kind
-from parity.screening.dataset import Coded
 from parity.screening.nominal import NominalSums
 from parity.screening.sections import Correlation
 from parity.stats.accumulate import PairwiseMoments
-from parity.stats.cor import cor, pairwise_count
-from parity.stats.inputs import check_choice
+from parity.stats.cor import cor
+from parity.stats.inputs import Floats, check_choice
 from parity.stats.polychoric import polychoric
 
 # As in psych: a longer scale is correlated as if it were continuous.
 MOST_POLYCHORIC_LEVELS = 8
+BLOCK_CELLS = 2_000_000
+LEAST_BLOCK_ROWS = 5_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,12 +32,15 @@ class Associations:
     rows: int
     graded: Sequence[str] = ()
     """The variables between which the correlations are polychoric."""
+    correction: float = 0
+    """The continuity correction that those were given."""
 
     def of(self, names: Sequence[str]) -> "Associations":
         chosen = list(names)
         matrix, counts = (table.loc[chosen, chosen] for table in (self.matrix, self.counts))
         graded = [name for name in self.graded if name in matrix]
-        return Associations(matrix, counts, self.means[chosen], self.sds[chosen], self.rows, graded)
+        means, sds = self.means[chosen], self.sds[chosen]
+        return Associations(matrix, counts, means, sds, self.rows, graded, self.correction)
 
     @property
     def smallest_n(self) -> int:
@@ -47,56 +52,76 @@ def association_matrix(
 ) -> Associations:
     """Each pair on the rows that it shares. Nominal variables are coded 1, 2, and so on."""
     check_choice("method", method, Correlation)
-    matrix = measure_all(x, kinds, method)
-    graded = _graded(x, kinds, method)
-    return Associations(matrix, pairwise_count(x), x.mean(), x.std(), len(x), graded)
+    nominal = [name for name in x.columns if kinds[name] == "nominal"]
+    found = accumulate([x], x, {name: int(np.nan_to_num(x[name].max())) for name in nominal})
+    matrix, numeric = found.matrix, x.columns.drop(nominal)
+    if method in ("spearman", "kendall") and len(numeric):
+        _overwrite(matrix, cor(x[numeric], use="pairwise", method=method))
+    if not (graded := _graded(x, kinds, method)):
+        return found
+    grades, correction = x[graded].rank(method="dense"), 0.5
+    try:
+        rho = polychoric(grades, smooth=False).rho
+    except Refusal:
+        # The continuity correction can overfill a sparse table. This is psych's own remedy.
+        rho, correction = polychoric(grades, smooth=False, correct=0).rho, 0
+    _overwrite(matrix, rho.where(matrix.loc[graded, graded].notna()))
+    return replace(found, graded=graded, correction=correction)
 
 
-def measure_all(x: pd.DataFrame, kinds: Mapping[str, Kind], method: Correlation) -> pd.DataFrame:
-    names = x.columns
-    nominal = np.array([kinds[name] == "nominal" for name in names])
-    numeric = x.loc[:, ~nominal] if nominal.any() else x
-    matrix = np.empty((len(names), len(names)))
-    if not numeric.empty:
-        plain = "pearson" if method == "polychoric" else method
-        matrix[np.ix_(~nominal, ~nominal)] = cor(numeric, use="pairwise", method=plain)
-    if graded := _graded(x, kinds, method):
-        at = names.get_indexer(pd.Index(graded))
-        defined = ~np.isnan(matrix[np.ix_(at, at)])
-        rho = polychoric(x[graded].rank(method="dense"), smooth=False).rho
-        matrix[np.ix_(at, at)] = np.where(defined, rho, np.nan)
-    if nominal.any():
-        levels = {name: int(np.nan_to_num(x[name].max())) for name in names[nominal]}
-        sums = NominalSums(levels, list(numeric.columns), numeric.mean().to_numpy())
-        sums.add(x)
-        sums.fill(matrix, names)
-    np.fill_diagonal(matrix, 1)
-    return pd.DataFrame(matrix, index=names, columns=names, copy=False)
+def accumulate(
+    batches: Iterable[pd.DataFrame], held: pd.DataFrame, levels: Mapping[str, int]
+) -> Associations:
+    """Pearson correlations and the nominal measures, from one pass over the rows.
 
-
-def accumulate(coded: Coded, names: Sequence[str]) -> Associations:
-    """What `association_matrix` gives for Pearson correlations, from one pass over the batches."""
-    labels = pd.Index(names)
-    columns = [coded.columns[name] for name in names]
-    levels = {one.name: one.profile.distinct for one in columns if one.kind == "nominal"}
-    numeric = [name for name in names if name not in levels]
-    sums = NominalSums(levels, numeric, coded.held[numeric].mean().fillna(0).to_numpy())
-    moments, rows = PairwiseMoments(len(names)), 0
-    for batch in coded.batches(names):
-        if len(batch):
-            moments.add(batch.to_numpy())
-            sums.add(batch)
-            rows += len(batch)
+    `held` has some of those rows, and `levels` the highest code of each nominal variable.
+    """
+    names = held.columns
+    moments, sums, rows = PairwiseMoments(len(names)), NominalSums(held, levels), 0
+    for block in _blocks(batches, block_rows(len(names))):
+        moments.add(block)
+        sums.add(block)
+        rows += len(block)
     matrix = moments.correlation()
-    sums.fill(matrix, labels)
+    sums.fill(matrix)
     np.fill_diagonal(matrix, 1)
     return Associations(
-        pd.DataFrame(matrix, index=labels, columns=labels),
-        pd.DataFrame(moments.counts.astype(np.int64), index=labels, columns=labels),
-        pd.Series(moments.means, index=labels),
-        pd.Series(moments.sds(), index=labels),
+        pd.DataFrame(matrix, index=names, columns=names, copy=False),
+        pd.DataFrame(moments.counts, index=names, columns=names, copy=False),
+        pd.Series(moments.means, index=names),
+        pd.Series(moments.sds(), index=names),
         rows,
     )
+
+
+def block_rows(columns: int) -> int:
+    return max(LEAST_BLOCK_ROWS, BLOCK_CELLS // columns)
+
+
+def _blocks(batches: Iterable[pd.DataFrame], size: int) -> Iterator[Floats]:
+    """The same blocks however the rows arrive, and so the same sums to the last bit.
+
+    An optimiser can magnify that bit a million times.
+    """
+    waiting: list[Floats] = []
+    room = size
+    for batch in batches:
+        rest = batch.to_numpy()
+        while len(rest) >= room:
+            yield _joined([*waiting, rest[:room]])
+            waiting, rest, room = [], rest[room:], size
+        waiting.append(rest)
+        room -= len(rest)
+    if room < size:
+        yield _joined(waiting)
+
+
+def _joined(parts: Sequence[Floats]) -> Floats:
+    return np.asfortranarray(parts[0] if len(parts) == 1 else np.concatenate(parts))
+
+
+def _overwrite(matrix: pd.DataFrame, part: pd.DataFrame) -> None:
+    matrix.loc[part.index, part.columns] = part.mask(np.eye(len(part), dtype=bool), 1)
 
 
 def _graded(x: pd.DataFrame, kinds: Mapping[str, Kind], method: Correlation) -> list[str]:

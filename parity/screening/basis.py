@@ -7,6 +7,7 @@ import pandas as pd
 
 from parity.errors import Refusal
 from parity.evidence.screening import Stage
+from parity.screening.association import block_rows
 from parity.screening.journal import Journal
 from parity.screening.labels import case_labels, distinct_names
 from parity.screening.relating import Related
@@ -58,7 +59,8 @@ def model_basis(
     x = coded.held[list(modelled)] if coded else None
     # A square table could be taken for a matrix.
     whole = x is not None and len(x) == found.smallest_n == found.rows != len(modelled)
-    direct = whole and related.method == "pearson" and not (coded and coded.sampled)
+    # A longer table is fitted from its matrix, as it would be if it were read in batches.
+    direct = whole and related.method == "pearson" and found.rows <= block_rows(len(related.names))
     return Basis(r, found.smallest_n, smoothed, x, found.means, found.sds, direct)
 
 

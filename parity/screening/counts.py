@@ -45,7 +45,8 @@ def parallel_analysis(
 
 def count(r: pd.DataFrame, n_obs: int, settings: Settings, journal: Journal) -> Counts:
     wishes = settings.counts
-    found = parallel_analysis(r, n_obs, "both", "counts", settings, journal)
+    most = most_factors(len(r))
+    found = parallel_analysis(r, n_obs, "both" if most else "pc", "counts", settings, journal)
     components, factors = _scree(found.components), _scree(found.factors)
     values = np.array(components.observed)
     cumulative = values.cumsum() / len(r)
@@ -55,7 +56,6 @@ def count(r: pd.DataFrame, n_obs: int, settings: Settings, journal: Journal) -> 
         "kaiser": int((settle(values) > 1).sum()),
         "elbow": before_elbow(values),
     }
-    most = most_factors(len(r))
     suggested = factors.count if wishes.rule == "parallel" else by_rule[wishes.rule]
     if wishes.factors == "auto" and suggested > most > 0:
         journal.finding("counts", "factors_capped", suggested=suggested, most=most)
@@ -86,7 +86,16 @@ def _iterations(variables: int, settings: Settings) -> int:
 
 
 def _scree(line: parallel_result.Scree | None) -> Scree:
-    assert line is not None
+    """Two variables identify no factor, so theirs is empty."""
+    if line is None:
+        return Scree(
+            observed=[],
+            threshold=[],
+            simulated_mean=[],
+            count=0,
+            margin_kept=None,
+            margin_next=None,
+        )
     return Scree(
         observed=line.observed.tolist(),
         threshold=line.threshold.tolist(),

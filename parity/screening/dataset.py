@@ -24,7 +24,14 @@ class Dataset:
     """Every row of some columns, a batch at a time, indexed likewise."""
     tails: Mapping[str, pd.Series] = field(default_factory=dict)
     """The lowest and highest values of each numeric column, which a sample would miss."""
-    row_names: pd.Index | None = None
+    index: pd.Index | None = None
+    """The table's own, if it is in memory."""
+
+    @property
+    def row_names(self) -> pd.Index | None:
+        if self.index is None or (self.index.name is None and self.index.dtype.kind == "i"):
+            return None
+        return self.index.to_flat_index()
 
     @property
     def rows(self) -> int:
@@ -109,13 +116,7 @@ def in_memory(frame: pd.DataFrame) -> Dataset:
         tally.add(column)
         profiles.append(tally.profile())
     held = frame.reset_index(drop=True)
-    unnamed = frame.index.name is None and frame.index.dtype.kind == "i"
-    return Dataset(
-        profiles,
-        held,
-        lambda names: iter([held[list(names)]]),
-        row_names=None if unnamed else frame.index.to_flat_index(),
-    )
+    return Dataset(profiles, held, lambda names: iter([held[list(names)]]), index=frame.index)
 
 
 def check_size(rows: int, columns: int) -> None:

@@ -1,6 +1,5 @@
 """One pass over a table that is too long for memory: its profiles, a sample and its tails."""
 
-
 import numpy as np
 import pandas as pd
 

@@ -1,6 +1,6 @@
 """Stage 3: Cramér's V and the correlation ratio, from sums that any batch of rows adds to."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from itertools import combinations
 
 import numpy as np
@@ -18,40 +18,42 @@ _CONSTANT = 1e-12
 class NominalSums:
     """Nominal variables, coded 1 to `levels`, against each other and against numeric ones."""
 
-    def __init__(self, levels: Mapping[str, int], numeric: Sequence[str], centres: Floats) -> None:
-        self._levels, self._numeric, self._centres = levels, list(numeric), centres
-        self._by_level = {name: np.zeros((3, size, len(numeric))) for name, size in levels.items()}
+    def __init__(self, held: pd.DataFrame, levels: Mapping[str, int]) -> None:
+        self._levels = {list(held.columns).index(name): size for name, size in levels.items()}
+        self._numeric = np.flatnonzero(~held.columns.isin(levels))
+        # Any centre near the mean keeps the digits of the squares.
+        self._centres = np.nan_to_num(held.mean().to_numpy()[self._numeric]) if levels else 0
+        self._by_level = {
+            at: np.zeros((3, size, len(self._numeric))) for at, size in self._levels.items()
+        }
         self._tables = {
-            (first, second): np.zeros((levels[first], levels[second]))
-            for first, second in combinations(levels, 2)
+            (first, second): np.zeros((self._levels[first], self._levels[second]))
+            for first, second in combinations(self._levels, 2)
         }
 
-    def add(self, batch: pd.DataFrame) -> None:
+    def add(self, rows: Floats) -> None:
         if not self._levels:
             return
-        centred = np.ascontiguousarray(batch[self._numeric].to_numpy() - self._centres)
+        centred = np.ascontiguousarray(rows[:, self._numeric] - self._centres)
         present = ~np.isnan(centred)
         centred[~present] = 0
         powers = present.astype(float), centred, centred**2
-        codes = {name: np.nan_to_num(batch[name].to_numpy()).astype(int) for name in self._levels}
-        for name, sums in self._by_level.items():
-            # Level 0 collects the rows where the nominal variable is missing.
-            where = codes[name], np.arange(len(batch))
-            members = csr_array((np.ones(len(batch)), where), (self._levels[name] + 1, len(batch)))
+        # Level 0 collects the rows where the nominal variable is missing.
+        codes = {at: np.nan_to_num(rows[:, at]).astype(int) for at in self._levels}
+        for at, sums in self._by_level.items():
+            where = codes[at], np.arange(len(rows))
+            members = csr_array((np.ones(len(rows)), where), (self._levels[at] + 1, len(rows)))
             sums += [(members @ power)[1:] for power in powers]
         for (first, second), table in self._tables.items():
             height, width = table.shape[0] + 1, table.shape[1] + 1
             cells = np.bincount(codes[first] * width + codes[second], minlength=height * width)
             table += cells.reshape(height, width)[1:, 1:]
 
-    def fill(self, matrix: Floats, names: pd.Index) -> None:
-        """Write the measures into their cells of a matrix over `names`."""
-        numeric = names.get_indexer(pd.Index(self._numeric))
-        for name, sums in self._by_level.items():
-            at = names.get_loc(name)
-            matrix[at, numeric] = matrix[numeric, at] = _epsilon(*sums)
-        for pair, table in self._tables.items():
-            first, second = map(names.get_loc, pair)
+    def fill(self, matrix: Floats) -> None:
+        """Write the measures into their cells of the matrix."""
+        for at, sums in self._by_level.items():
+            matrix[at, self._numeric] = matrix[self._numeric, at] = _epsilon(*sums)
+        for (first, second), table in self._tables.items():
             matrix[first, second] = matrix[second, first] = cramer_v_of(table)
 
 

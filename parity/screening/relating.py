@@ -10,7 +10,12 @@ import pandas as pd
 from parity.errors import InputError
 from parity.evidence.screening_selection import Association, FilterResult, Kind, Measure, Pair
 from parity.evidence.values import Table
-from parity.screening.association import Associations, accumulate, association_matrix
+from parity.screening.association import (
+    MOST_POLYCHORIC_LEVELS,
+    Associations,
+    accumulate,
+    association_matrix,
+)
 from parity.screening.dataset import Coded
 from parity.screening.filters import without_overlap
 from parity.screening.journal import Journal
@@ -50,7 +55,9 @@ def relate(coded: Coded, names: Sequence[str], settings: Settings, journal: Jour
     x = coded.held[list(names)]
     found = journal.call("association", association_matrix, x=x, kinds=kinds, method=method)
     if coded.sampled and method == "pearson":
-        found = accumulate(coded, names)
+        nominal = [name for name in names if kinds[name] == "nominal"]
+        levels = {name: coded.columns[name].profile.distinct for name in nominal}
+        found = accumulate(coded.batches(names), x, levels)
         journal.sampled("association", "pairs", len(x), found.rows)
     elif coded.sampled:
         journal.sampled("association", "ranks", len(x), coded.dataset.rows)
@@ -69,7 +76,13 @@ def relate(coded: Coded, names: Sequence[str], settings: Settings, journal: Jour
     plain = "pearson" if method == "polychoric" else method
     journal.in_r("association", "r <- cor", "x", use=use, method=plain)
     if found.graded:
-        journal.in_r("association", "psych::polychoric", "x[graded]", smooth=False)
+        journal.in_r(
+            "association", "psych::polychoric", "x[graded]", smooth=False, correct=found.correction
+        )
+        if not found.correction:
+            journal.warn("association", "uncorrected")
+    elif method == "polychoric":
+        journal.warn("association", "nothing_graded", most=MOST_POLYCHORIC_LEVELS)
     return Related(found.of(passed), {name: kinds[name] for name in passed}, method, dropped, coded)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 
@@ -54,12 +54,12 @@ class Screening(Result):
 
     @property
     def pca(self) -> FactorModel | None:
-        return self.models.pca.model if self.models.pca else None
+        return self._with_scores(self.models.pca) if self.models.pca else None
 
     @property
     def factors(self) -> dict[str, FactorModel]:
         """By rotation."""
-        return {fitted.record.rotation: fitted.model for fitted in self.models.factors}
+        return {one.record.rotation: self._with_scores(one) for one in self.models.factors}
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """Every table, under the stem of its CSV file."""
@@ -91,6 +91,19 @@ class Screening(Result):
     def _fits(self) -> list[Fitted]:
         return [fitted for fitted in (self.models.pca, *self.models.factors) if fitted]
 
+    def _with_scores(self, fitted: Fitted) -> FactorModel:
+        """A model that was fitted to the matrix, made able to score rows as well."""
+        basis = self.models.basis
+        if basis is None or fitted.scores is None:
+            return fitted.model
+        scores = fitted.scores if self.record.q_type else self._reindexed(fitted.scores)
+        return replace(fitted.model, scores=scores, center=basis.center, scale=basis.scale)
+
+    def _reindexed(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """Under the input's own index, in place of positions."""
+        index = self.related.coded.dataset.index if self.related.coded else None
+        return rows if index is None else rows.set_axis(index[rows.index])
+
     def _summaries(self) -> summaries.Tables:
         record, counts = self.record, self.related.associations.counts
         yield "variables", self.variables
@@ -116,12 +129,9 @@ class Screening(Result):
         names, label = self.models.names, [self.case_label] if self.case_label else []
         needed = list(dict.fromkeys([*names, *coded.required]))
         for batch in coded.dataset.read(list(dict.fromkeys([*self.kept, *needed, *label]))):
-            index = pd.Index(batch.index + 1, name="row")
-            tables = {"screened": batch[self.kept]}
-            if coded.dataset.row_names is not None:
-                tables["screened"].index = index = coded.dataset.row_names
-            if label:
-                index = pd.Index(batch[label[0]])
+            tables = {"screened": self._reindexed(batch[self.kept])}
+            index = pd.Index(batch[label[0]]) if label else coded.dataset.row_names
+            index = pd.Index(batch.index + 1, name="row") if index is None else index
             if basis and not self.record.q_type:
                 x = code(batch, [coded.columns[name] for name in needed])
                 x = x.dropna().reindex(batch.index)[names] if coded.required else x

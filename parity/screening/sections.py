@@ -13,7 +13,7 @@ from parity.stats.rotation import Rotate
 from parity.stats.scaling import Scaling
 
 Share = Annotated[float, Field(gt=0, le=1)]
-Count = Annotated[int, Field(ge=1)] | Literal["auto"]
+Count = Annotated[int, Field(ge=1, strict=True)] | Literal["auto"]
 Normalize = bool | Literal["default"]
 Correlation = Literal["pearson", "spearman", "kendall", "polychoric"]
 

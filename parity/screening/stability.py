@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from parity.evidence.screening_selection import Bootstrap
-from parity.screening.association import measure_all
+from parity.screening.association import association_matrix
 from parity.screening.journal import Journal
 from parity.screening.partitions import Partitions, partition
 from parity.screening.relating import Related
@@ -51,15 +51,13 @@ def bootstrap(
 
     random = np.random.default_rng(settings.models.seed)
     standing = Standing(related.kinds, settings.columns)
-    values, k = np.ascontiguousarray(x), int(found.hierarchical.max())
+    k, method = int(found.hierarchical.max()), settings.association.correlation
     trials = []
     for done in range(samples):
         journal.progress.step("Bootstrapping the clusters", done, samples)
-        drawn = pd.DataFrame(
-            values[random.integers(len(x), size=rows)], None, x.columns, copy=False
-        )
+        drawn = x.take(np.sort(random.integers(len(x), size=rows)))
         # A variable that is constant in a resample is like no other there.
-        matrix = measure_all(drawn, related.kinds, settings.association.correlation).fillna(0)
+        matrix = association_matrix(drawn, related.kinds, method).matrix.fillna(0)
         again = partition(matrix, k, standing, settings.clusters)
         trials.append(
             (

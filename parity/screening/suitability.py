@@ -37,6 +37,8 @@ def suitability(r: pd.DataFrame, n_obs: int, smoothed: bool, journal: Journal) -
     journal.in_r("suitability", "psych::cortest.bartlett", "r", n=n_obs)
     try:
         adequacy = _adequacy(r, journal)
+        if not smoothed:
+            _remark_on(adequacy, journal)
     except Refusal as error:
         refusal = _why_not(error, len(r), n_obs)
     try:
@@ -66,13 +68,16 @@ def suitability(r: pd.DataFrame, n_obs: int, smoothed: bool, journal: Journal) -
 def _adequacy(r: pd.DataFrame, journal: Journal) -> Adequacy:
     found = journal.call("suitability", kmo, r=r)
     bands = {str(name): _band(value) for name, value in found.msai.items()}
-    if _band(found.msa) == "unacceptable":
-        journal.warn("suitability", "low_kmo", kmo=found.msa)
-    elif poor := [name for name, band in bands.items() if band == "unacceptable"]:
-        journal.finding("suitability", "low_msa", **named(poor))
     return Adequacy(
         overall=found.msa, band=_band(found.msa), by_variable=found.msai.to_dict(), bands=bands
     )
+
+
+def _remark_on(adequacy: Adequacy, journal: Journal) -> None:
+    if adequacy.band == "unacceptable":
+        journal.warn("suitability", "low_kmo", kmo=adequacy.overall)
+    elif poor := [name for name, band in adequacy.bands.items() if band == "unacceptable"]:
+        journal.finding("suitability", "low_msa", **named(poor))
 
 
 def _band(msa: float) -> KmoBand:

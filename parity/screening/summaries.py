@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+import numpy as np
 import pandas as pd
 
 from parity.evidence.screening import ScreeningRecord
@@ -97,7 +98,7 @@ def _eigenvalues(counts: Counts) -> pd.DataFrame:
             "component": counts.components.observed,
             "cumulative": counts.cumulative,
             "component_threshold": counts.components.threshold,
-            "factor": counts.factors.observed,
-            "factor_threshold": counts.factors.threshold,
+            "factor": counts.factors.observed or np.nan,
+            "factor_threshold": counts.factors.threshold or np.nan,
         }
     )

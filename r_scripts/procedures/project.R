@@ -1,0 +1,41 @@
+# The screening project and its own stages, as they are compared. The work is in screening/.
+
+parity_project <- function(x, settings, declared) {
+  found <- screen_variables(x, settings, declared)
+  by_column <- function(values) stats::setNames(values, names(x))
+  list(
+    kinds = by_column(found$variables$kind),
+    filtered = by_column(found$variables$filter),
+    association = found$r,
+    pair_counts = found$n,
+    pair_measures = found$pairs,
+    k = found$k,
+    clusters = found$clusters,
+    fuzzy_clusters = found$fuzzy,
+    stand_ins = stats::setNames(found$ranking$stand_in, colnames(found$r)),
+    fates = by_column(found$variables$fate),
+    modelled = by_column(as.numeric(found$variables$modelled)),
+    counts_by_rule = found$counts$by_rule,
+    components = found$counts$components,
+    factors = found$counts$factors
+  )
+}
+
+parity_association_matrix <- function(x, kinds, method = "pearson") {
+  association_matrix(as.matrix(x), unlist(kinds), method)
+}
+
+parity_pair_measures <- function(x, kinds, first, second) {
+  list(measures = pair_measures(as.matrix(x), unlist(kinds), first, second))
+}
+
+parity_representatives <- function(r, hierarchical, fuzzy, kinds, settings) {
+  groups <- joint_groups(stats::setNames(hierarchical, colnames(r)), fuzzy)
+  found <- representatives(as.matrix(r), groups, unlist(kinds), settings)
+  named <- lapply(found, stats::setNames, colnames(r))
+  c(list(groups = groups, stand_ins = named$stand_in), named[c("r2_own", "r2_nearest")])
+}
+
+parity_case_scores <- function(x, weights, center, scale) {
+  list(scores = base::scale(x, center, scale) %*% as.matrix(weights))
+}

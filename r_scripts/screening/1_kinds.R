@@ -1,0 +1,84 @@
+# Stage 1. Each column is continuous, ordinal, binary, nominal, or a label.
+
+is_text <- function(x) is.character(x) || (is.factor(x) && !is.ordered(x))
+is_whole <- function(x) {
+  (is.numeric(x) || is.logical(x)) && all(x == round(x) & !is.infinite(x), na.rm = TRUE)
+}
+
+is_code_name <- function(name) {
+  grepl("(^|[^a-z])(id|code|zip|zipcode|postcode|serial)$", name, ignore.case = TRUE, perl = TRUE) ||
+    grepl("[a-z]I[Dd]$|(编号|序号|代码|编码|邮编|番号)$", name, perl = TRUE)
+}
+
+is_date <- function(values) {
+  if (inherits(values, c("Date", "POSIXt"))) return(TRUE)
+  if (length(values) == 0) return(FALSE)
+  if (is.character(values) || is.factor(values)) {
+    return(all(grepl("^[0-9]{4}[-/][0-9]{1,2}[-/][0-9]{1,2}([ T]|$)", values)))
+  }
+  is_whole(values) && all(values >= 19000101 & values <= 21001231) &&
+    all(values %/% 100 %% 100 %in% 1:12 & values %% 100 %in% 1:31)
+}
+
+is_serial <- function(x, first) {
+  if (anyNA(x) || is.unsorted(x, strictly = TRUE)) return(FALSE)
+  span <- diff(range(x)) + 1
+  n <- length(x)
+  (n >= 5 && span == n) || (first && n >= 20 && span < 10 * n)
+}
+
+is_label <- function(x, name, first) {
+  values <- x[!is.na(x)]
+  if (is_date(values)) return(TRUE)
+  if (length(values) < 3 || anyDuplicated(values)) return(FALSE)
+  identifier <- is_code_name(name) || grepl("^row(_[0-9]+)?$", name)
+  is_text(x) || (is_whole(x) && (is_serial(x, first) || identifier))
+}
+
+guess_kind <- function(x, name, first, declared) {
+  values <- x[!is.na(x)]
+  distinct <- length(unique(values))
+  if (is_label(x, name, first) || identical(declared, "label")) return("label")
+  if (distinct == 2) return("binary")
+  if (!is.null(declared) && (!is_text(x) || declared == "nominal")) return(declared)
+  if (is.ordered(x)) return("ordinal")
+  if (is_text(x)) return("nominal")
+  if (distinct == 0 || !is_whole(x)) return("continuous")
+  if (is_code_name(name)) return("nominal")
+  if (distinct > 2 && distinct <= min(11, length(values) / 2)) "ordinal" else "continuous"
+}
+
+# `declared` holds the kinds that an SPSS file or the like gives its columns.
+column_kinds <- function(data, settings, declared = list()) {
+  kinds <- vapply(seq_along(data), function(at) {
+    name <- names(data)[at]
+    if (!is.null(settings$kinds[[name]])) return(settings$kinds[[name]])
+    order <- settings$levels[[name]]
+    if (!is.null(order)) return(if (length(order) == 2) "binary" else "ordinal")
+    guess_kind(data[[at]], name, at == 1, declared[[name]])
+  }, "")
+  setNames(kinds, names(data))
+}
+
+# A word for "no" is the lower of two values; failing that, the commoner is. Never the alphabet.
+binary_order <- function(x) {
+  negatives <- c(
+    "no", "n", "false", "none", "off", "absent", "否", "无", "没有", "いいえ", "なし", "無"
+  )
+  values <- unique(x[!is.na(x)])
+  values[order(!tolower(values) %in% negatives, -tabulate(match(x, values)))]
+}
+
+code_column <- function(x, kind, order) {
+  if (kind == "nominal") return(match(x, unique(x[!is.na(x)])))
+  if (!is.null(order)) return(match(x, if (is_text(x) || is.factor(x)) order else as.numeric(order)))
+  if (is_text(x)) return(match(x, binary_order(as.character(x))))
+  as.numeric(x)
+}
+
+# The variables as a numeric matrix; a nominal variable's numbers are only names for its levels.
+code_columns <- function(data, kinds, settings) {
+  vapply(names(kinds), function(name) {
+    as.numeric(code_column(data[[name]], kinds[[name]], settings$levels[[name]]))
+  }, numeric(nrow(data)))
+}

@@ -1,0 +1,123 @@
+# Stage 2. Each function returns the rule that drops a variable, named by the variable.
+
+failed_filter <- function(x, kind, pinned, settings) {
+  values <- x[!is.na(x)]
+  counts <- tabulate(match(values, unique(values)))
+  too_sparse <- sum(is.na(x)) / length(x) > settings$max_missing
+  if (length(values) == 0) return("missing")
+  if (length(counts) == 1) return(if (too_sparse) "missing" else "constant")
+  if (pinned) return(NA_character_)
+  if (too_sparse) return("missing")
+  if (kind != "binary" && max(counts) / length(values) > settings$max_one_value) return("one_value")
+  most_levels <- min(settings$max_levels, max(length(x) / settings$rows_per_level, 10))
+  if (kind == "nominal" && length(counts) > most_levels) "levels" else NA_character_
+}
+
+useless_variables <- function(data, kinds, settings) {
+  rules <- vapply(names(kinds), function(name) {
+    failed_filter(data[[name]], kinds[[name]], name %in% settings$pin, settings)
+  }, "")
+  rules[!is.na(rules)]
+}
+
+identical_columns <- function(x, kinds, settings) {
+  names <- colnames(x)[order(priority(colnames(x), settings))]
+  copies <- duplicated(lapply(names, function(name) c(kinds[[name]] == "nominal", x[, name])))
+  dropped <- setdiff(names[copies], unlist(settings$pin))
+  setNames(rep("copy", length(dropped)), dropped)
+}
+
+# The rows and columns on which totals are sought: as many columns as leave enough complete rows.
+complete_block <- function(x, settings) {
+  rows <- rep(TRUE, nrow(x))
+  missing <- colSums(is.na(x))
+  taken <- character()
+  for (name in colnames(x)[order(missing)]) {
+    left <- rows & !is.na(x[, name])
+    if (sum(left) == sum(rows) || sum(left) > length(taken) + 10) {
+      rows <- left
+      taken <- c(taken, name)
+    }
+  }
+  taken <- intersect(colnames(x), taken)
+  block <- x[rows, taken[order(priority(taken, settings))], drop = FALSE]
+  block[, apply(block, 2, function(column) any(column != column[1])), drop = FALSE]
+}
+
+# A total stands alone on its side of the equation. Failing that, the last variable goes.
+culprit_of <- function(relation, pinned) {
+  sides <- list(names(which(relation > 0)), names(which(relation < 0)))
+  totals <- if (length(relation) > 2) unlist(sides[lengths(sides) == 1])
+  setdiff(c(totals, rev(names(relation))), pinned)[1]
+}
+
+# The first exact relation among the columns of `z` that is not merely for lack of rows.
+first_relation <- function(z, spread, rows, short, holds, pinned) {
+  decomposition <- qr(z, tol = 1e-5)
+  basis <- sort(decomposition$pivot[seq_len(decomposition$rank)])
+  harmless <- character()
+  for (name in colnames(z)[-basis]) {
+    weights <- qr.coef(decomposition, z[, name])[basis]
+    relation <- c(-weights[abs(weights) > 1e-4], setNames(1, name))
+    relation <- relation / spread[names(relation)]
+    culprit <- culprit_of(relation, pinned)
+    parts <- abs(relation[setdiff(names(relation), culprit)])
+    plain <- diff(range(parts)) <= 1e-3 * max(parts) && length(parts) < rows - 2
+    if (!is.na(culprit) && (plain || !short) && holds(relation)) {
+      rule <- if (length(parts) == 1) "copy" else "total"
+      return(list(dropped = setNames(rule, culprit), harmless = harmless))
+    }
+    harmless <- c(harmless, name)
+  }
+}
+
+# `z` has columns of equal length whose cross-products are in proportion to the correlations.
+dependent_columns <- function(z, spread, rows, holds, settings) {
+  short <- rows <= ncol(z) + 1
+  dropped <- character()
+  repeat {
+    found <- first_relation(z, spread, rows, short, holds, unlist(settings$pin))
+    if (is.null(found)) return(dropped)
+    dropped <- c(dropped, found$dropped)
+    z <- z[, setdiff(colnames(z), c(names(found$dropped), found$harmless)), drop = FALSE]
+  }
+}
+
+exact_totals <- function(x, settings) {
+  if (ncol(x) < 2) return(character())
+  block <- complete_block(x, settings)
+  if (ncol(block) < 2) return(character())
+  holds <- function(relation) {
+    rows <- na.omit(x[, names(relation)])
+    last <- length(relation)
+    isTRUE(var(drop(rows %*% relation)) < 1e-10 * var(rows[, last] * relation[last]))
+  }
+  dependent_columns(scale(block), apply(block, 2, sd), nrow(block), holds, settings)
+}
+
+# The same for a correlation matrix, whose square root stands in for the rows.
+exact_totals_of_matrix <- function(r, settings) {
+  names <- colnames(r)[order(priority(colnames(r), settings))]
+  if (length(names) < 2 || anyNA(r)) return(character())
+  parts <- eigen(r[names, names], symmetric = TRUE)
+  if (min(parts$values) < -1e-10) return(character())
+  root <- sqrt(pmax(parts$values, 0)) * t(parts$vectors)
+  colnames(root) <- names
+  spread <- setNames(rep(1, length(names)), names)
+  dependent_columns(root, spread, settings$n_obs, function(relation) TRUE, settings)
+}
+
+# Drop variables until every pair has an association, from enough rows.
+without_overlap <- function(r, n, least, settings) {
+  undefined <- is.na(r) | n < least
+  diag(undefined) <- FALSE
+  dropped <- character()
+  while (any(undefined)) {
+    faults <- rowSums(undefined)
+    pinned <- colnames(r) %in% settings$pin
+    worst <- order(faults == 0, pinned, -faults, diag(n), -seq_along(faults))[1]
+    dropped[colnames(r)[worst]] <- "overlap"
+    undefined[worst, ] <- undefined[, worst] <- FALSE
+  }
+  dropped
+}

@@ -1,0 +1,52 @@
+# The settings, under the names that they have in parity.toml.
+
+default_settings <- list(
+  exclude = character(), pin = character(), prefer = character(), kinds = list(), levels = list(),
+  max_missing = 0.8, max_one_value = 0.95, max_levels = 50, rows_per_level = 5, min_overlap = 10,
+  correlation = "pearson", deletion = "pairwise", listed_pairs = 20,
+  linkage = "average", k = "auto", fuzzy_level = 0.885, signed = FALSE,
+  model_on = "kept", q_type = FALSE, scaling = "z", seed = 1,
+  rule = "parallel", variance = 0.85, iterations = 100, quantile = 0.95,
+  components = "auto", factors = "auto",
+  pca_rotation = "varimax",
+  extraction = "ml", rotations = c("varimax", "promax"), scores = "regression",
+  ranking = FALSE, case_groups = 0, case_linkage = "ward.D2", based_on = "pca",
+  n_obs = 0 # above 0, the table is a correlation matrix
+)
+
+# The defaults, changed by arguments such as "k=3", "pin=age,income" or "levels.size=S,M,L".
+read_settings <- function(arguments) {
+  settings <- default_settings
+  for (argument in arguments) {
+    key <- sub("=.*", "", argument)
+    section <- sub("[.].*", "", key)
+    words <- strsplit(sub("^[^=]*=", "", argument), ",", fixed = TRUE)[[1]]
+    if (!section %in% names(settings)) stop("There is no setting ", key, ".", call. = FALSE)
+    if (is.list(settings[[section]])) {
+      settings[[section]][[sub("^[^.]*[.]", "", key)]] <- words
+    } else if (is.logical(settings[[key]])) {
+      settings[[key]] <- as.logical(words)
+    } else {
+      names_columns <- key %in% c("exclude", "pin", "prefer")
+      settings[[key]] <- if (names_columns) words else type.convert(words, as.is = TRUE)
+    }
+  }
+  settings
+}
+
+# Pinned variables first, then preferred ones in their order, then all others alike.
+priority <- function(names, settings) {
+  wanted <- unlist(c(settings$pin, settings$prefer))
+  match(names, wanted, nomatch = length(wanted) + 1)
+}
+
+# No decision may hang on the last bit, so values are compared at twelve decimals.
+settle <- function(x) round(x * 1e12) / 1e12
+
+# A stage that the data cannot support gives NULL and a warning, and the project goes on.
+attempt <- function(stage, code) {
+  tryCatch(code, error = function(error) {
+    warning(stage, " was not run: ", conditionMessage(error), call. = FALSE)
+    NULL
+  })
+}

@@ -1,0 +1,105 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import parity
+from parity.screening.counts import before_elbow
+from tests.support import DATA
+
+
+@pytest.fixture(scope="module")
+def provinces():
+    return pd.read_csv(DATA / "examples" / "provinces.csv")
+
+
+def not_run(screening):
+    return {stage: why.code.rpartition(".")[2] for stage, why in screening.record.not_run.items()}
+
+
+def test_the_published_ranking_of_the_provinces(screen, provinces):
+    found = screen(provinces, model_on="all", components=2, pca_rotation="none", ranking=True)
+    shares = [dimension.share for dimension in found.record.pca.dimensions]
+    assert shares == pytest.approx([0.72205, 0.12346], abs=5e-6)
+    ranking = found.tables()["ranking"].sort_values("row")
+    assert ranking["rank"].tolist() == [5, 3, 7, 10, 2, 6, 4, 8, 1, 9]
+    assert found.record.cases.ranking.cases[0].label == "广东"
+
+
+def test_a_singular_matrix_stops_only_what_needs_an_inverse(screen, provinces):
+    found = screen(provinces, model_on="all")
+    assert not_run(found) == {"fa": "too_few_rows"}
+    assert (found.record.suitability.kmo, found.record.suitability.determinant) == (None, 0)
+    assert found.tables()["pca_scores"].std().tolist() == pytest.approx([1])
+
+
+def test_no_common_structure_is_a_finding(screen, noise):
+    found = screen(noise(500, 8), iterations=50)
+    assert not_run(found) == {"pca": "no_structure", "fa": "no_structure"}
+    assert found.record.clusters.k == 1
+
+
+def test_counts_that_cannot_be_had_are_reported(screen, noise):
+    found = screen(noise(), components=5, factors=2, ranking=True)
+    assert not_run(found) == {"pca": "too_many", "fa": "too_many", "cases": "no_scores"}
+
+
+def test_nominal_variables_alone_are_screened_but_not_modelled(screen):
+    words = np.random.default_rng(0).choice(["x", "y", "z"], (60, 3))
+    found = screen(pd.DataFrame(words, columns=["a", "b", "c"]))
+    assert set(not_run(found).values()) == {"too_few_variables"}
+    assert [set(pair.by_kind) for pair in found.pairs] == [{"lambda", "tau_y"}] * 3
+
+
+def test_the_elbow_is_where_the_scree_begins():
+    assert before_elbow(np.array([4, 3, 2.5, 0.5, 0.4, 0.3, 0.2])) == 3
+    assert before_elbow(np.ones(5)) == 0
+
+
+def test_the_written_scores_are_the_models_own(screen, dataset):
+    found = screen(dataset("mtcars"), model_on="all", factors=2)
+    tables = found.tables()
+    pd.testing.assert_frame_equal(tables["pca_scores"], found.pca.scores, atol=1e-12)
+    promax = found.factors["promax"]
+    pd.testing.assert_frame_equal(tables["fa_promax_scores"], promax.scores, atol=1e-12)
+
+
+def test_a_model_of_the_matrix_scores_new_rows(demo):
+    scores = demo.pca.predict(
+        demo.tables()["screened"].replace({"no": 0, "yes": 1})[demo.record.modelled].astype(float)
+    )
+    pd.testing.assert_frame_equal(scores, demo.pca.scores, atol=1e-12)
+
+
+def test_listwise_deletion_scores_the_rows_that_it_used(screen):
+    frame = parity.demo_table()
+    frame.loc[:9, "page_views"] = np.nan  # a variable that is not kept
+    found = screen(frame, deletion="listwise")
+    scores, rows = found.tables()["pca_scores"], found.record.rows
+    assert len(scores) == rows.total > rows.used == rows.complete == len(scores.dropna())
+    assert scores.cov().to_numpy() == pytest.approx(np.eye(scores.shape[1]), abs=1e-10)
+
+
+def test_a_matrix_with_negative_eigenvalues_is_smoothed_and_said_to_be(screen):
+    values = [[1, 0.7, 0.7], [0.7, 1, -0.7], [0.7, -0.7, 1]]
+    record = screen(pd.DataFrame(values), n_obs=100).record
+    assert record.suitability.smoothed
+    assert min(record.counts.components.observed) > 0
+    assert "screening.remark.smoothed" in [one.note.code for one in record.remarks]
+
+
+def test_q_type_factors_the_cases(screen, provinces):
+    found = screen(provinces, model_on="all", q_type=True, scaling="range", components=2)
+    rows = parity.scale(provinces.set_index("地区"), method="range")
+    expected = parity.principal(parity.cor(rows.T), 2).loadings
+    assert found.pca.loadings.to_numpy() == pytest.approx(expected.to_numpy(), abs=1e-10)
+    assert list(found.pca.loadings.index) == list(provinces["地区"])
+    assert list(found.tables()["pca_scores"].index) == list(provinces.columns[1:])
+
+
+def test_cases_past_the_limit_join_the_nearest_group(screen, noise, monkeypatch):
+    monkeypatch.setattr("parity.screening.cases.MOST_CLUSTERED", 40)
+    side = np.arange(200) % 2
+    frame = noise(200).add(20 * side, axis=0)
+    found = screen(frame, model_on="all", case_groups=2)
+    assert pd.crosstab(side, found.tables()["case_groups"].group).max().tolist() == [100, 100]
+    assert [(one.rows, one.of_rows) for one in found.record.samples] == [(40, 200)]
