@@ -50,7 +50,7 @@ def grid(
 ) -> Grid:
     """Lay out the first `most` rows. The first `keys` columns are repeated in every block.
 
-    An empty column is left out. With `fold`, a long and narrow table is set in two halves, side by side.
+    An empty column is left out. With `fold`, a long, narrow table is set in two halves.
     """
     total = len(columns[0].cells)
     columns = [columns[0], *(c for c in columns[1:] if any(x.text or x.aside for x in c.cells))]
