@@ -39,10 +39,10 @@ def verify(
     stop_if_altered(audit, f"{path} does NOT verify:")
     say(f"{path} is intact. Checked:")
     for line in audit.checked:
-        say(f"  {line}")
+        _say_line(line, "  ")
     say_verdict(audit)
     for line in audit.signatures or ["Not signed: hashes show damage, but not who vouches."]:
-        say(line)
+        _say_line(line)
 
 
 def stop_if_altered(audit: "Audit", heading: str) -> None:
@@ -50,7 +50,7 @@ def stop_if_altered(audit: "Audit", heading: str) -> None:
         return
     say(heading)
     for problem in audit.problems[:_MOST_PROBLEMS]:
-        say(f"  {problem}")
+        _say_line(problem, "  ")
     if (more := len(audit.problems) - _MOST_PROBLEMS) > 0:
         say(f"  ... and {more:,} more.")
     raise typer.Exit(DIFFERS)
@@ -60,4 +60,9 @@ def say_verdict(audit: "Audit") -> None:
     from parity.outputs.findings import headline
 
     if (evidence := audit.evidence) and (validation := evidence.validation):
-        say(f"Run {evidence.run_id} recorded: {headline(validation)}")
+        _say_line(f"Run {evidence.run_id} recorded: {headline(validation)}")
+
+
+def _say_line(text: str, indent: str = "") -> None:
+    """Words from the file under test, such as a signer's, cannot start a line of their own."""
+    say(indent + " ".join(text.split()))

@@ -29,13 +29,14 @@ def context(
     if record is None:
         return shared
     findings = findings_of(record)
-    stages = [] if evidence.kind == "suite" else results.stages(findings, words)
-    brief = evidence.kind == "suite" or sum(one.rows for one in stages) > _MOST_ROWS_IN_FULL
     names = labels.Labels(record, words)
+    drawing = chart.chart(findings, words, by_stage=evidence.kind == "run")
+    stages = results.stages(findings, names) if drawing and evidence.kind != "suite" else []
+    brief = not 0 < sum(one.rows for one in stages) <= _MOST_ROWS_IN_FULL
     return shared | {
         "label": names,
         "front": front.front_page(record, findings, names),
-        "chart": chart.chart(findings, words, by_stage=evidence.kind == "run"),
+        "chart": drawing,
         "stages": [] if brief else stages,
         "summary": summary.summary(record, findings, names) if brief else None,
         "rotated": summary.rotated(record),

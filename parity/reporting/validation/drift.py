@@ -68,4 +68,4 @@ def drift_tables(drift: Drift, label: Labels) -> DriftTables:
 
 def _what(movement: Movement, label: Labels) -> str:
     remark = label.words(movement.remark) if movement.remark else ""
-    return " ".join(filter(None, [place(movement, label.words), remark]))
+    return " · ".join(filter(None, [place(movement, label.words), remark]))

@@ -105,7 +105,7 @@ def _worst(findings: list[Finding], label: Labels) -> Cell:
     if not worst.share:
         return Cell(t("validation.front.identical"))
     check = worst.check
-    size = t("validation.against", difference=check.difference, tolerance=check.tolerance)
+    size = label.against(check.difference, check.tolerance)
     text = t("validation.front.worst", size=size, name=_name(worst, label))
     return Cell(text, "bad" if check.outcome == "differs" else "")
 

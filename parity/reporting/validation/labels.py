@@ -9,7 +9,7 @@ from parity.evidence.drift import Movement
 from parity.evidence.validation import ValidationRecord
 from parity.messages import catalogue
 from parity.reporting.grids import Cell
-from parity.reporting.numbers import general
+from parity.reporting.numbers import general, scientific
 from parity.reporting.validation.deviations import Deviation
 from parity.reporting.words import Words
 
@@ -78,17 +78,30 @@ class Labels:
         versions = {one.spec: one.versions.get("R", one.spec) for one in self.record.references}
         version = versions.get(spec, spec)
         shared = list(versions.values()).count(version) > 1
+        if not version[:1].isdigit():
+            return f"R ({spec})"
         return f"R {version} ({spec})" if shared else f"R {version}"
 
     def which_r(self, spec: str) -> str:
         return self.r(spec) if len(self.record.references) > 1 else ""
 
     def call(self, comparison: Comparison) -> str:
-        parts = filter(None, (comparison.id, self.which_r(comparison.reference)))
-        return self.words.format_field([*parts], "")
+        engine = self.which_r(comparison.reference)
+        return (
+            self.words("validation.on", call=comparison.id, engine=engine)
+            if engine
+            else comparison.id
+        )
 
     def deviation(self, code: str, part: str = "title") -> str:
         return self.words.get(f"deviation.{code}.{part}", code if part == "title" else "")
+
+    def against(self, difference: float | None, tolerance: float | None) -> str:
+        return self.words(
+            "validation.against",
+            difference=(general if tolerance == 0 else scientific)(difference),
+            tolerance=scientific(tolerance),
+        )
 
     def calls(self, comparisons: list[Comparison]) -> str:
         return self.words.some([self.call(one) for one in comparisons], 4)
@@ -111,10 +124,12 @@ class Labels:
         if deviation.residual is None:
             return t("validation.deviations.by_r")
         code = "holds" if deviation.outcome == "known_deviation" else "fails"
-        ours = t("validation.against", difference=deviation.residual, tolerance=deviation.tolerance)
+        ours = self.against(deviation.residual, deviation.tolerance)
         sentences = [t(f"validation.deviations.{code}", size=ours)]
         if deviation.r_residual is not None:
-            sentences.append(t("validation.deviations.r_misses", size=deviation.r_residual))
+            sentences.append(
+                t("validation.deviations.r_misses", size=general(deviation.r_residual, 2))
+            )
         return t("report.sentence_gap").join(sentences)
 
     def requirement(self, identifier: str) -> str:
@@ -124,14 +139,15 @@ class Labels:
         code = f"requirement.{identifier}"
         return self.words(code) if catalogue().entries.get(code) == text else text
 
-    def witness(self, requirement: Requirement) -> Cell:
-        chosen = [*requirement.stages, *requirement.procedures, *requirement.fields]
-        kind = "every_call" if requirement.witness == "comparisons" and not chosen else None
-        return Cell(
-            self.words.some(chosen, 5)
-            or self.words(f"validation.witness.{kind or requirement.witness}"),
-            aside=self.words("validation.protocol.if_used") if requirement.if_used else "",
-        )
+    def witness(self, requirement: Requirement) -> str:
+        if requirement.witness != "comparisons":
+            return self.words(f"validation.witness.{requirement.witness}")
+        chosen = [
+            self.words(f"validation.witness.{part}", names=names)
+            for part in ("stages", "procedures", "fields")
+            if (names := getattr(requirement, part))
+        ]
+        return " · ".join(chosen) or self.words("validation.witness.every_call")
 
     def catch(self, fault: SeededFault) -> Cell:
         """The check that a seeded fault went through, and what it found."""
@@ -141,7 +157,5 @@ class Labels:
         if check.remark:
             found = self.words(check.remark)
         else:
-            found = self.words(
-                "validation.against", difference=check.difference, tolerance=check.tolerance
-            )
+            found = self.against(check.difference, check.tolerance)
         return Cell(f"{fault.comparison}: {check.rule.field}", aside=found)

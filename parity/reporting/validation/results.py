@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from parity.reporting import grids
 from parity.reporting.grids import Cell, Column
-from parity.reporting.numbers import scientific
+from parity.reporting.numbers import ABSENT, scientific
 from parity.reporting.validation.findings import Finding, gravest_first, grouped
-from parity.reporting.validation.labels import place, stage_title, stated
+from parity.reporting.validation.labels import Labels, place, stage_title, stated
 from parity.reporting.words import Words
 
 # A call with fewer checks shares a table with the other small calls of its stage.
@@ -15,9 +15,8 @@ _LEAST_FOR_A_TABLE = 4
 
 @dataclass(frozen=True)
 class Results:
-    call: str
-    """Empty for the table that small calls share."""
-    caption: str
+    calls: list[str]
+    alignment: str
     columns: list[Column]
 
 
@@ -26,16 +25,24 @@ class Stage:
     title: str
     sentence: str
     tables: list[Results]
+    unanswered: list[Column]
+    """Calls that gave no fields to compare."""
 
     @property
     def rows(self) -> int:
         return sum(len(table.columns[0].cells) for table in self.tables)
 
 
-def stages(findings: list[Finding], words: Words) -> list[Stage]:
+def stages(findings: list[Finding], label: Labels) -> list[Stage]:
+    words = label.words
     by_stage = grouped(findings, lambda one: one.comparison.stage)
     return [
-        Stage(stage_title(stage, words), _sentence(own, words), _tables(own, words))
+        Stage(
+            title=stage_title(stage, words),
+            sentence=_sentence(own, words),
+            tables=_tables([one for one in own if one.field], words),
+            unanswered=unanswered([one for one in own if not one.field], label),
+        )
         for stage, own in by_stage.items()
     ]
 
@@ -55,12 +62,10 @@ def measures(findings: list[Finding], words: Words) -> list[Column]:
 
 def worst_cell(finding: Finding, words: Words) -> str:
     check = finding.check
-    if check.outcome == "not_checked" and finding.match.r.error:
-        return finding.match.r.error
     if check.outcome == "agrees" and not check.difference:
         return words("validation.results.identical", count=check.cells)
     where = place(check.worst, words)
-    if check.worst and check.rule and check.rule.per_case and check.worst.row:
+    if check.worst and check.worst.row.isdigit():
         row = words("validation.results.row", row=check.worst.row)
         where = place(check.worst.model_copy(update={"row": row}), words)
     return " ".join(filter(None, [words(check.remark) if check.remark else "", where]))
@@ -76,6 +81,31 @@ def both_values(findings: list[Finding], words: Words) -> Column:
     return grids.code(words("validation.column.values"), cells)
 
 
+def unanswered(findings: list[Finding], label: Labels) -> list[Column]:
+    """Calls without a number to compare, one row for each outcome and reason."""
+    t = label.words
+
+    def reason(finding: Finding) -> str:
+        skipped = finding.check.outcome == "not_checked" and not finding.field
+        return (finding.match.r.error if skipped else None) or worst_cell(finding, t)
+
+    def kind(finding: Finding) -> tuple[str, object]:
+        # R's wording of one cause varies with the numbers in it.
+        cause = finding.comparison.procedure, finding.match.python.cause
+        outcome = finding.check.outcome
+        return outcome, cause if outcome == "both_refuse" else reason(finding)
+
+    groups = list(grouped(findings, kind).values())
+    calls = [list(dict.fromkeys(label.call(one.comparison) for one in own)) for own in groups]
+    return [
+        grids.text(t("validation.column.call"), [t.some(own, 1) for own in calls]),
+        grids.text(t("validation.column.reason"), [reason(own[0]) for own in groups]),
+        grids.names(
+            t("validation.column.result"), [label.state(own[0].check.outcome) for own in groups]
+        ),
+    ]
+
+
 def _sentence(findings: list[Finding], words: Words) -> str:
     outcomes = [one.check.outcome for one in findings]
     failed, skipped = outcomes.count("differs"), outcomes.count("not_checked")
@@ -87,43 +117,48 @@ def _sentence(findings: list[Finding], words: Words) -> str:
 
 def _tables(findings: list[Finding], words: Words) -> list[Results]:
     """A call that is made many times, as for each pair of variables, shows its worst."""
-    tables, shared = [], []
-    for call, own in grouped(findings, lambda one: one.comparison.call).items():
-        rows = list(grouped(own, lambda one: (one.match.basis, one.field)).values())
-        if len(rows) < _LEAST_FOR_A_TABLE:
-            shared += rows
-        else:
-            tables.append(Results(call, _alignment(own, words), _columns(rows, words, False)))
-    if shared:
-        caption = _alignment([one for row in shared for one in row], words)
-        tables.insert(0, Results("", caption, _columns(shared, words, True)))
-    return tables
+    calls = grouped(findings, lambda one: one.comparison.call)
+    rows = {
+        call: list(grouped(own, lambda one: (one.match.basis, one.field)).values())
+        for call, own in calls.items()
+    }
+    tables = grouped(calls, lambda call: call if len(rows[call]) >= _LEAST_FOR_A_TABLE else None)
+    return [
+        Results(
+            [call for call in shared if call],
+            _alignment([one for call in shared for one in calls[call]], words),
+            _columns([row for call in shared for row in rows[call]], words, len(shared) > 1),
+        )
+        for shared in tables.values()
+    ]
 
 
 def _columns(rows: list[list[Finding]], words: Words, with_calls: bool) -> list[Column]:
     findings = [gravest_first(row)[0] for row in rows]
+    mended = {one.field for one in findings if one.match.basis == "mended"}
     fields = [
-        _field(one, len(row), words, with_calls) for one, row in zip(findings, rows, strict=True)
+        _field(one, len(row), words, with_calls, one.field in mended)
+        for one, row in zip(findings, rows, strict=True)
     ]
     digits = [one.check.digits if one.check.difference else None for one in findings]
-    return [
+    columns = [
         grids.names(words("validation.column.field"), fields),
         grids.text(words("validation.column.cell"), [worst_cell(one, words) for one in findings]),
         both_values(findings, words),
         *measures(findings, words),
         grids.numbers(words("validation.column.digits"), digits, 1),
-        grids.text(words("validation.column.result"), [_result(one, words) for one in findings]),
+        grids.names(words("validation.column.result"), [_result(one, words) for one in findings]),
     ]
+    return [one for one in columns if any(cell.text not in ("", ABSENT) for cell in one.cells)]
 
 
-def _field(finding: Finding, times: int, words: Words, with_call: bool) -> Cell:
-    notes = [finding.comparison.call.partition("(")[0] + "()"] if with_call else []
-    if finding.match.basis != "default":
+def _field(finding: Finding, times: int, words: Words, with_call: bool, with_basis: bool) -> Cell:
+    notes = [finding.comparison.procedure] if with_call else []
+    if with_basis and finding.match.basis != "default":
         notes.append(words(f"validation.basis.{finding.match.basis}"))
     if times > 1:
         notes.append(words("validation.results.worst_of", count=times))
-    field = finding.field or words("validation.results.whole_call")
-    return Cell(field, aside=words.format_field(notes, ""))
+    return Cell(finding.field, aside=words.format_field(notes, ""))
 
 
 def _result(finding: Finding, words: Words) -> Cell:

@@ -11,7 +11,7 @@ from parity.reporting.grids import Cell, Column
 from parity.reporting.numbers import scientific
 from parity.reporting.validation.findings import OUTCOMES, Finding, gravest_first, grouped
 from parity.reporting.validation.labels import Labels, tone
-from parity.reporting.validation.results import both_values, measures, worst_cell
+from parity.reporting.validation.results import both_values, measures, unanswered, worst_cell
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ def summary(record: ValidationRecord, findings: list[Finding], label: Labels) ->
         matrix=_matrix(calls, record, label),
         differing=_differing(outcome.get("differs", []), label),
         unsteady=_unsteady(outcome.get("repeatability", []), label),
-        unanswered=_unanswered(
+        unanswered=unanswered(
             outcome.get("not_checked", []) + outcome.get("both_refuse", []), label
         ),
     )
@@ -143,33 +143,4 @@ def _unsteady(findings: list[Finding], label: Labels) -> list[Column]:
         grids.text(t("validation.column.field"), [one.field for one in worst]),
         *measures(worst, t),
         grids.numbers(t("validation.column.r_moves"), moved, scientific),
-    ]
-
-
-def _unanswered(findings: list[Finding], label: Labels) -> list[Column]:
-    """Calls without a number to compare, counted by procedure and cause."""
-    t = label.words
-
-    def cause(one: Finding) -> tuple[str, str, str | None]:
-        refused = one.check.outcome == "both_refuse"
-        why = one.match.python.cause if refused else worst_cell(one, t)
-        return one.comparison.procedure, one.check.outcome, why
-
-    groups = list(grouped(findings, cause).values())
-    first = [own[0] for own in groups]
-    reasons = [
-        Cell(
-            one.match.r.error or worst_cell(one, t),
-            aside=t("validation.such_as", call=label.call(one.comparison)),
-        )
-        for one in first
-    ]
-    counts = [len({id(one.comparison) for one in own}) for own in groups]
-    return [
-        grids.names(t("validation.column.procedure"), [one.comparison.procedure for one in first]),
-        grids.numbers(t("validation.column.calls"), counts, 0),
-        grids.names(
-            t("validation.column.result"), [label.state(one.check.outcome) for one in first]
-        ),
-        grids.text(t("validation.column.reason"), reasons),
     ]

@@ -1,6 +1,6 @@
 """The tables of the protocol, the environments, the trace and the witnesses."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 
@@ -47,6 +47,10 @@ class Tables:
             grids.names(self._title("id"), [one.id for one in own]),
             grids.text(self._title("requirement"), [self.label.requirement(one.id) for one in own]),
             grids.text(self._title("witness"), map(self.label.witness, own)),
+            grids.names(
+                self._title("binds"),
+                [self._title("if_used" if one.if_used else "always") for one in own],
+            ),
         ]
 
     @property
@@ -104,19 +108,18 @@ class Tables:
         return {source: self._figures(own) for source, own in by_source.items()}
 
     def _figures(self, figures: Sequence[PublishedFigure]) -> list[Column]:
-        def spelt(values: list[float], decimals: int) -> list[str]:
-            return [fixed(value, decimals) for value in values]
-
-        cells = []
-        for one in figures:
-            # One more place than was printed shows how near the rounding came.
-            places = one.decimals + bool(one.decimals and len(one.published) <= 5)
-            lines = spelt(one.published, one.decimals), spelt(one.computed, places)
-            cells.append(Cell("  ".join(lines[0]), aside="  ".join(lines[1])))
-        states = [self.label.state("agrees" if one.agrees else "differs") for one in figures]
+        rows = [
+            (one if at == 0 else None, cell)
+            for one in figures
+            for at, cell in enumerate(_side_by_side(one))
+        ]
+        titles = [one and self.label.words(one.figure) for one, _ in rows]
+        states = [
+            one and self.label.state("agrees" if one.agrees else "differs") for one, _ in rows
+        ]
         return [
-            grids.text(self._title("figure"), [self.label.words(one.figure) for one in figures]),
-            grids.names(self._title("published"), cells),
+            grids.text(self._title("figure"), titles),
+            grids.code(self._title("published"), [cell for _, cell in rows]),
             grids.names(self._title("result"), states),
         ]
 
@@ -145,3 +148,19 @@ class Tables:
             grids.numbers(self._title("calls"), [len(one.calls) for one in given], 0),
             grids.text(self._title("first_call"), [self.label.call(one.calls[0]) for one in given]),
         ]
+
+
+def _side_by_side(figure: PublishedFigure) -> Iterator[Cell]:
+    """Each computed number under its printed one, to the same places, a few to a line."""
+    printed, computed = (
+        [fixed(value, figure.decimals) for value in values]
+        for values in (figure.published, figure.computed)
+    )
+    width = max(map(len, printed + computed), default=1)
+    step = 5 if figure.decimals else 10
+    for at in range(0, len(printed), step):
+        above, below = (
+            " ".join(one.rjust(width, "\u00a0") for one in line[at : at + step])
+            for line in (printed, computed)
+        )
+        yield Cell(above, aside=below)

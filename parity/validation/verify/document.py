@@ -95,7 +95,5 @@ def _attachment_problems(document: Document, printed: str | None) -> Iterator[st
 def _sign_off_text(pdf: PdfReader) -> str | None:
     """Without white space. None for a report that has no sign-off."""
     place = pdf.named_destinations.get("sign-off")
-    first = pdf.get_destination_page_number(place) if place else None
-    if first is None:
-        return None
-    return "".join("".join(page.extract_text().split()) for page in pdf.pages[first : first + 2])
+    number = pdf.get_destination_page_number(place) if place else None
+    return None if number is None else "".join(pdf.pages[number].extract_text().split())
