@@ -12,7 +12,7 @@ from parity.plots import canvas
 from parity.plots.lettering import LEADING, SMALLEST, Lettering
 
 MOST_NAMED = 52
-_ALL_PRINTED, _MOST_PRINTED = 100, 200
+ALL_PRINTED, _MOST_PRINTED = 100, 200
 _SMALL = 0.3
 _MOST_MARKED = 130 * 130
 _MOST_PIXELS = 600
@@ -111,7 +111,7 @@ def _mark_cells(
 ) -> None:
     """Print the values, or just the large ones, where they fit; else mark the negative cells."""
     size = min(7.5, height / LEADING, (width - 2) / lettering.width("−0.00", 1))
-    printed = np.argwhere(np.abs(values) >= (0 if values.size <= _ALL_PRINTED else _SMALL))
+    printed = np.argwhere(np.abs(values) >= (0 if values.size <= ALL_PRINTED else _SMALL))
     if size >= SMALLEST and len(printed) <= _MOST_PRINTED:
         for row, column in printed:
             value = values[row, column]

@@ -120,6 +120,87 @@ def _measured(columns: Sequence[Column]) -> list[_Sized]:
 def _packed(heads: list[_Sized], rest: list[_Sized], most: int) -> list[list[_Sized]]:
     room = WIDTH - sum(head.least for head in heads)
     if sum(each.least for each in rest) > room:  # It splits anyway, so the names get their room.
+        room = min(room, WIDTH - min(sum(head.wanted for head in heads), _WIDEST_NAMES))
+    blocks: list[Block]
+    shown: int
+    total: int
+
+
+def grid(
+    columns: Sequence[Column], most: int | None = None, keys: int = 1, fold: bool = False
+) -> Grid:
+    """Lay out the first `most` rows. The first `keys` columns are repeated in every block.
+
+    An empty column is left out. With `fold`, a long, narrow table is set in two halves.
+    """
+    total = len(columns[0].cells)
+    columns = [columns[0], *(c for c in columns[1:] if any(x.text or x.aside for x in c.cells))]
+    sized = _measured([replace(column, cells=column.cells[:most]) for column in columns])
+    shown = len(sized[0].column.cells)
+    if fold and shown > 10 and 2 * sum(each.wanted for each in sized) + _GUTTER <= WIDTH:
+        half = -(-shown // 2)
+        left = [each.part(0, half) for each in sized]
+        right = [each.part(half, 2 * half) for each in sized]
+        return Grid([_fitted([*left, right[0].set_off(), *right[1:]])], shown, total)
+
+    heads, rest = sized[:keys], sized[keys:]
+    count = len(_packed(heads, rest, len(rest)))
+    even = _packed(heads, rest, -(-len(rest) // count))
+    blocks = even if len(even) == count else _packed(heads, rest, len(rest))
+    fitted = [_fitted(heads + block) for block in blocks]
+    # The later blocks of a triangle begin with rows that hold nothing.
+    fitted[1:] = [
+        replace(block, rows=[row for row in block.rows if any(cell.text for cell in row[keys:])])
+        for block in fitted[1:]
+    ]
+    return Grid(fitted, shown, total)
+
+
+@dataclass(frozen=True)
+class _Sized:
+    column: Column
+    least: float
+    wanted: float
+    """With no cell wrapped."""
+    whole: float
+    """With the title on one line too."""
+    classes: str
+
+    @classmethod
+    def of(cls, column: Column) -> Self:
+        measure = _code_width if column.kind == "code" else _text_width
+        lines = {line for cell in column.cells for line in (cell.text, cell.aside)}
+        content = max(map(measure, lines), default=0)
+        word = min(max(map(_text_width, _BREAKS.split(column.title))), _WIDEST_WORD)
+        title = _text_width(column.title)
+        least = max(word, content if column.kind == "number" else min(content, _NARROWEST_TEXT))
+        wanted = max(least, content, min(title, _WIDEST_WORD))
+        classes = {"number": "n", "code": "code"}.get(column.kind, "")
+        whole = max(wanted, title)
+        return cls(column, least + _PADDING, wanted + _PADDING, whole + _PADDING, classes)
+
+    def set_off(self) -> Self:
+        """With a gutter on its left."""
+        least, wanted, whole = (width + _GUTTER for width in (self.least, self.wanted, self.whole))
+        return type(self)(self.column, least, wanted, whole, f"{self.classes} gutter".strip())
+
+    def part(self, start: int, stop: int) -> Self:
+        cells = [*self.column.cells, Cell("")][start:stop]
+        return replace(self, column=replace(self.column, cells=cells))
+
+
+def _measured(columns: Sequence[Column]) -> list[_Sized]:
+    """Text that follows numbers is set off from them, since those are flush right."""
+    sized = [_Sized.of(column) for column in columns]
+    return sized[:1] + [
+        each.set_off() if before.column.kind == "number" != each.column.kind else each
+        for before, each in pairwise(sized)
+    ]
+
+
+def _packed(heads: list[_Sized], rest: list[_Sized], most: int) -> list[list[_Sized]]:
+    room = WIDTH - sum(head.least for head in heads)
+    if sum(each.least for each in rest) > room:  # It splits anyway, so the names get their room.
         room = WIDTH - sum(
             max(head.least, min(head.wanted, _WIDEST_NAMES / len(heads))) for head in heads
         )

@@ -28,13 +28,17 @@ def scientific(value: float | None, digits: int = 1) -> str:
     return "0" if value == 0 else formatted(value, f".{digits}e")
 
 
-def general(value: float | None, significant: int = 4) -> str:
+def significant(value: float | None, digits: int = 3) -> str:
     """For numbers of any size. Whole digits are never rounded away, short of a trillion."""
     if value is None or not 1e-4 <= abs(value) < 1e12:
-        return scientific(value, min(significant - 1, 2))
-    digits = max(0, significant - 1 - math.floor(math.log10(abs(value))))
-    text = fixed(value, digits)
-    return text.rstrip("0").rstrip(".") if digits else text
+        return scientific(value, min(digits - 1, 2))
+    return fixed(value, max(0, digits - 1 - math.floor(math.log10(abs(value)))))
+
+
+def general(value: float | None, digits: int = 4) -> str:
+    """As `significant`, without the trailing zeros."""
+    text = significant(value, digits)
+    return text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text
 
 
 def exact(value: float | None) -> str:

@@ -27,11 +27,15 @@ class Words(Catalogue):
         """The first names, and how many more there are."""
         if len(names) <= most + 1:
             return self.format_field(names, "")
-        return self.say("report.and_more", names=names[:most], count=len(names) - most)
+        shown = self.say("list_separator").join(names[:most])
+        return self.say("report.and_more", names=shown, count=len(names) - most)
 
     def format_field(self, value: object, format_spec: str) -> str:
         if isinstance(value, float):
             return formatted(value, format_spec)
+        if isinstance(value, list | tuple) and len(value) > 1:
+            *first, last = (self.format_field(item, format_spec) for item in value)
+            return self.say("list_separator").join(first) + self.say("report.last_separator") + last
         return super().format_field(value, format_spec)
 
 

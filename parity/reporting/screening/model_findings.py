@@ -46,7 +46,7 @@ class ModelFindings(View):
             verdict = "unsuited" if kmo.overall < _POOR_KMO else verdict
             sentences.append(self.say(f"suitability.{verdict}", kmo=kmo.overall, band=band))
             if poor := [name for name, value in kmo.by_variable.items() if value < _POOR_KMO]:
-                names = self.some(poor, 150)
+                names = self.in_prose(poor)
                 sentences.append(self.say("suitability.poor", count=len(poor), names=names))
         if test := found.bartlett:
             code = "correlated" if test.p_value < _SIGNIFICANT else "uncorrelated"
@@ -151,4 +151,4 @@ class ModelFindings(View):
         poor = [name for name, share in solution.communality.items() if share < _POORLY_EXPLAINED]
         if not poor:
             return ""
-        return self.say("solution.poor", names=self.some(poor, 150), share=_POORLY_EXPLAINED)
+        return self.say("solution.poor", names=self.in_prose(poor), share=_POORLY_EXPLAINED)

@@ -1,5 +1,6 @@
 """The tables of the stages that model."""
 
+import numpy as np
 import pandas as pd
 
 from parity.evidence.screening_models import (
@@ -11,13 +12,12 @@ from parity.evidence.screening_models import (
     Scree,
     Solution,
 )
-from parity.evidence.values import Table
 from parity.reporting.grids import Cell, Column, names, numbers, text
 from parity.reporting.numbers import ABSENT, fixed, percent
 from parity.reporting.screening.matrices import weighted
 from parity.reporting.screening.view import View
 
-_MOST_ROWS, _MOST_CELLS, _MOST_DIMENSIONS, _MOST_SCORES = 60, 720, 20, 8
+_MOST_ROWS, _MOST_CELLS, _MOST_SCORES = 60, 600, 8
 _SALIENT = 0.4
 
 
@@ -86,42 +86,44 @@ class ModelTables(View):
         ]
 
     def loadings(self, solution: Solution) -> list[Column]:
-        rows = self._shown(solution, solution.loadings).index
+        frame = solution.loadings.frame().loc[leading_rows(solution, _MOST_ROWS)]
         return [
-            *self.structure(solution, solution.loadings),
-            numbers("h²", [solution.communality[name] for name in rows]),
-            numbers("u²", [solution.uniqueness[name] for name in rows]),
+            *(self._two_largest(frame) if _too_wide(solution) else self.structure(frame)),
+            numbers("h²", [solution.communality[name] for name in frame.index]),
+            numbers("u²", [solution.uniqueness[name] for name in frame.index]),
         ]
 
-    def structure(self, solution: Solution, table: Table) -> list[Column]:
-        frame = self._shown(solution, table)
+    def _two_largest(self, frame: pd.DataFrame) -> list[Column]:
+        values = frame.to_numpy()
+        order = np.argsort(-np.abs(values), axis=1, kind="stable")
+        columns = [names(self.unit, frame.index)]
+        for title, places in zip(("largest", "next"), order.T, strict=False):
+            loadings = values[np.arange(len(values)), places].tolist()
+            columns.append(text(self.say(f"solution.{title}"), frame.columns[places]))
+            columns.append(weighted(self.say("solution.loading"), loadings, bold=_SALIENT))
+        return columns
+
+    def structure(self, frame: pd.DataFrame) -> list[Column]:
         columns = (weighted(str(name), list(frame[name]), bold=_SALIENT) for name in frame)
         return [names(self.unit, frame.index), *columns]
 
-    def weights(self, weights: Table) -> list[Column]:
-        frame = weights.frame()
+    def weights(self, frame: pd.DataFrame) -> list[Column]:
         return [names(self.unit, frame.index), *(numbers(str(c), frame[c], 3) for c in frame)]
 
     def abridged(self, solution: Solution, stem: str) -> str:
-        """What the tables of a large solution leave out."""
-        rows, columns = self._shown(solution, solution.loadings).shape
-        total, dimensions = len(solution.loadings.rows), len(solution.dimensions)
-        if (rows, columns) == (total, dimensions):
+        """What the tables of a large solution leave out, and where that is."""
+        total = len(solution.loadings.rows)
+        if total <= _MOST_ROWS and not _too_wide(solution):
             return ""
         kinds = {"loadings": True, "structure": solution.structure, "weights": solution.weights}
         return self.paragraph(
             [
-                self.say("solution.some_rows", shown=rows, total=total) * (rows < total),
-                self.say("solution.some_columns", shown=columns, total=dimensions)
-                * (columns < dimensions),
+                self.say("solution.some_rows", shown=_MOST_ROWS, total=total)
+                * (total > _MOST_ROWS),
+                self.say("solution.two_largest") * _too_wide(solution),
                 self.say("solution.whole", files=[f"{stem}_{n}.csv" for n in kinds if kinds[n]]),
             ]
         )
-
-    def _shown(self, solution: Solution, table: Table) -> pd.DataFrame:
-        columns = table.columns[:_MOST_DIMENSIONS]
-        rows = leading_rows(solution, min(_MOST_ROWS, _MOST_CELLS // len(columns)))
-        return table.frame().loc[rows, columns]
 
     def ranking(self, cases: Cases, ranking: Ranking) -> list[Column]:
         ranked = ranking.cases
@@ -151,3 +153,8 @@ class ModelTables(View):
                 for at, name in enumerate(cases.dimensions[:_MOST_SCORES])
             ),
         ]
+
+
+def _too_wide(solution: Solution) -> bool:
+    rows, columns = len(solution.loadings.rows), len(solution.dimensions)
+    return columns > 6 and rows * columns > _MOST_CELLS

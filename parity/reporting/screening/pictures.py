@@ -14,11 +14,12 @@ from parity.reporting.figures import svg
 from parity.reporting.screening.model_tables import leading_rows
 from parity.reporting.screening.view import View
 
-_MOST_LOADINGS = 48
+_MOST_LOADINGS, _MOST_LEAVES = 36, 78
 
 
 class Pictures(View):
     most_named = heatmaps.MOST_NAMED
+    most_leaves = _MOST_LEAVES
 
     def _clusters_of(self, names: Iterable[str]) -> list[int]:
         clusters = self.record.clusters.hierarchical
@@ -84,6 +85,16 @@ class Pictures(View):
             min(canvas.WIDTH, 90 + names + 52 * frame.shape[1]),
         )
 
+    def loadings_caption(self, solution: Solution) -> str:
+        rows = len(solution.loadings.rows)
+        cells = min(rows, _MOST_LOADINGS) * len(solution.dimensions)
+        return self.paragraph(
+            [
+                self.say("fa.heat_map_some" if rows > _MOST_LOADINGS else "fa.heat_map"),
+                self.say("fa.salient_only") * (cells > heatmaps.ALL_PRINTED),
+            ]
+        )
+
 
 def _plane(solution: Solution) -> pd.DataFrame:
     titles = [f"{each.name} ({each.share:.0%})" for each in solution.dimensions]
@@ -91,9 +102,10 @@ def _plane(solution: Solution) -> pd.DataFrame:
 
 
 def _tree(tree: Tree, groups: list[int] | None, xlabel: str) -> Markup:
+    leaves = len(tree.labels)
     return svg(
         lambda ax: dendrogram(
             tree.merge, tree.height, tree.order, tree.labels, groups=groups, xlabel=xlabel, ax=ax
         ),
-        min(540, canvas.height_for(len(tree.labels), margins=40, row=11)),
+        min(540, canvas.height_for(leaves, margins=40, row=11)) if leaves <= _MOST_LEAVES else 380,
     )

@@ -134,7 +134,7 @@ class SelectionFindings(View):
             return found
         close = [member.name for member in kept if (member.kept_share or 0) < FIRM]
         firmness = (
-            self.say("clusters.close_calls", count=len(close), names=self.some(close, 150))
+            self.say("clusters.close_calls", count=len(close), names=self.in_prose(close))
             if close
             else self.say("clusters.clear_calls")
         )

@@ -28,8 +28,8 @@ class SelectionTables(View):
             text(self.say("why"), reasons),
             numbers(self.say("missing"), [v.missing_share for v in variables], formats.percent),
             numbers(self.say("distinct"), [each.distinct for each in variables], 0),
-            numbers(self.say("mean"), [each.mean for each in variables], _three_digits),
-            numbers(self.say("sd"), [each.sd for each in variables], _three_digits),
+            numbers(self.say("mean"), [each.mean for each in variables], formats.significant),
+            numbers(self.say("sd"), [each.sd for each in variables], formats.significant),
         ]
 
     def ledger(self) -> list[Column]:
@@ -71,6 +71,13 @@ class SelectionTables(View):
             amounts("threshold", [each.threshold for each in results]),
             text(self.say("reason"), [self.words(each.reason) for each in results]),
         ]
+
+    def strongest(self) -> list[Column]:
+        """Empty where the tables of categories list the same pairs."""
+        found = self.record.association
+        listed = [(pair.first, pair.second) for pair in found.categorical]
+        repeated = all((pair.first, pair.second) in listed for pair in found.strongest)
+        return self.pairs([] if repeated else found.strongest)
 
     def categorical(self, *, nominal: bool) -> list[Column]:
         """Pairs with a nominal variable in them have other measures than ordered pairs."""
@@ -153,7 +160,3 @@ class SelectionTables(View):
 
 def _whole_percent(share: float | None) -> str:
     return formats.percent(share, 0)
-
-
-def _three_digits(value: float | None) -> str:
-    return formats.general(value, 3)

@@ -72,6 +72,9 @@ class View:
         more = max(total, len(names)) - len(shown)
         return self.words("report.and_more", names=listed, count=more) if more else listed
 
+    def in_prose(self, names: list[str]) -> str:
+        return self.words.some(names, len(self.within(names, 120)))
+
     def first(self, sentences: list[str], room: int, more: str) -> list[str]:
         """As many sentences as fit, and the message `more` if that is not all."""
         shown = self.within(sentences, room)
