@@ -13,14 +13,16 @@ def _weights_residual(fit: Fa, arguments: Arguments) -> float:
     assert fit.weights is not None
     weights, matrix = fit.weights.to_numpy(), fit.correlation.to_numpy()
     identity = np.eye(weights.shape[1])
+    # Large weights cancel, and leave rounding in proportion to their size.
+    size = max(1.0, float(np.abs(weights).sum(axis=0).max() ** 2 * np.abs(matrix).max()))
     match arguments["scores"]:
         case "Bartlett":
-            return largest_gap(weights.T @ fit.loadings.to_numpy(), identity)
+            return largest_gap(weights.T @ fit.loadings.to_numpy(), identity) / size**0.5
         case "Anderson":
-            return largest_gap(weights.T @ matrix @ weights, identity)
+            return largest_gap(weights.T @ matrix @ weights, identity) / size
         case "tenBerge":
             phi = identity if fit.phi is None else fit.phi.to_numpy()
-            return largest_gap(weights.T @ matrix @ weights, phi)
+            return largest_gap(weights.T @ matrix @ weights, phi) / size
     return shared.regression_residual(fit, arguments)
 
 
@@ -63,7 +65,7 @@ FA = Procedure(
     ),
     refusals={
         **shared.PSYCH_REFUSALS,
-        "singular": r"needs finite values of 'fn'|infinite or missing values in 'x'",
+        "singular": r"needs finite values of 'fn'|infinite or missing|non-conformable",
         "too_many_factors": r"subscript out of bounds|missing value where|infinite or missing",
         "too_few_variables": r"cannot allocate|subscript out of bounds",
         "out_of_range": r"non-conformable arguments",

@@ -139,13 +139,14 @@ def _weights(
         )
 
     singular = is_singular(sample.values)
+    definite = sample.values[-1] > 0 and not singular
     weights = under(sample.matrix, singular)
     if method == "model":
         return pd.DataFrame(weights, loadings.index, loadings.columns)
     if sample.rows is not None and len(sample.rows) == len(sample.table):
         # R takes a square table of raw data for the matrix itself.
         departures.note(Deviation("pearson_weights", None, noise=True))
-    elif method == "tenBerge" and (singular or sample.values[-1] < 0):
+    elif sample.inverts_by_accident or (method == "tenBerge" and not definite):
         departures.note(Deviation("singular_weights", None, noise=True))
     elif (other := _matrix_in_r(sample, pearson)) is not None:
         in_r = under(other, is_singular(eigenvalues(unit_diagonal(other))))

@@ -7,7 +7,7 @@ import pandas as pd
 
 from parity.stats import rotation as rotations
 from parity.stats.cor import Use
-from parity.stats.deviations import Departures
+from parity.stats.deviations import Departures, Deviation
 from parity.stats.fit import likelihood_test, misfit
 from parity.stats.inputs import Data, Floats, check_choice
 from parity.stats.linalg import EPSILON, eigen, is_singular, is_zero
@@ -73,7 +73,7 @@ def principal(
     prefix = "PC" if rotate == "none" or count == 1 else "TC" if rotate == "oblimin" else "RC"
     final = arranged(raw, prefix)
 
-    weights = _weights(sample, final, values, departures)
+    weights = _weights(sample, final, values, scores and sample.rows is not None, departures)
     rows = imputed(sample.rows, impute) if missing and sample.rows is not None else sample.rows
     scored = score(rows, weights, scale=not sample.covar) if scores else Scored()
     test = likelihood_test(sample, unrotated.to_numpy(), departures)
@@ -93,13 +93,16 @@ def principal(
 
 
 def _weights(
-    sample: Sample, rotation: Rotation, values: Floats, departures: Departures
+    sample: Sample, rotation: Rotation, values: Floats, scoring: bool, departures: Departures
 ) -> pd.DataFrame:
     """C⁺LΦ, from the eigenvalues, so that nothing ill-conditioned is inverted."""
     count, loadings = len(rotation.rotmat), rotation.loadings
     divisors = np.where(is_zero(sample.values), np.inf, values)[:count]
     weights = rotation.unrotated.to_numpy() / divisors @ np.linalg.inv(rotation.rotmat).T
-    if is_singular(sample.values):
+    noise = sample.inverts_by_accident
+    if is_singular(sample.values) and scoring:  # without scores, R too takes the pseudo-inverse
         structure = loadings if rotation.phi is None else loadings @ rotation.phi
-        weights = departures.choose("singular_weights", weights, structure.to_numpy())
+        weights = departures.choose("singular_weights", weights, structure.to_numpy(), noise=noise)
+    elif noise:
+        departures.note(Deviation("singular_weights", None, noise))
     return pd.DataFrame(weights, loadings.index, loadings.columns)

@@ -10,7 +10,7 @@ import pandas as pd
 from parity.errors import InputError, Refusal
 from parity.stats.cor import Use, cov
 from parity.stats.inputs import Data, Floats, check_choice, check_count, numeric_frame
-from parity.stats.linalg import eigenvalues, unit_diagonal
+from parity.stats.linalg import EPSILON, eigenvalues, is_singular, unit_diagonal
 from parity.stats.matrices import (
     is_correlation,
     read_correlations,
@@ -42,6 +42,11 @@ class Sample:
     def values(self) -> Floats:
         """The eigenvalues of the correlations, whose conditioning no unit of measure affects."""
         return eigenvalues(unit_diagonal(self.matrix))
+
+    @property
+    def inverts_by_accident(self) -> bool:
+        """Singular, but with rounding enough that R's `solve` may let it pass and return noise."""
+        return is_singular(self.values) and bool(np.linalg.cond(self.matrix, 1) < 2 / EPSILON)
 
     def check_factors(self, name: str, factors: object) -> int:
         count, size = check_count(name, factors), len(self.table)

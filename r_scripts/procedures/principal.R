@@ -24,13 +24,17 @@ fit_principal <- function(r, rotate = "varimax", normalize = NULL, covar = FALSE
     if (!has_no_inverse(fit$r)) {
       fit$weights <- solve(fit$r, plain(fit$Structure))
     } else {
-      fit$weights <- if (mend) psych::Pinv(fit$r, 1e-14) %*% fit$Structure else fit$Structure
+      fit$weights <- if (mend || !raw) pseudo_weights(fit) else fit$Structure
     }
     if (raw) fit$scores <- standardised(x, covar, ...) %*% fit$weights
   }
+  # The weights that psych gives when it has no scores to compute.
+  if (!scores && raw && has_no_inverse(fit$r)) fit$weights <- pseudo_weights(fit)
   if (!scores) fit$scores <- NULL
   psych_fields(if (mend) with_whole_misfit(fit) else fit, rotate)
 }
+
+pseudo_weights <- function(fit) psych::Pinv(fit$r, 1e-14) %*% plain(fit$Structure)
 
 standardised <- function(x, covar, missing = FALSE, impute = "median", ...) {
   fill <- function(column) replace(column, is.na(column), match.fun(impute)(column, na.rm = TRUE))
