@@ -38,6 +38,7 @@ save_table(found$variables, "variables")
 save_table(found$r, "correlation")
 save_table(found$pairs, "pairs")
 if (!is.null(found$x)) save_table(data[kept], "screened")
+if (!is.null(found$x) && settings$bootstrap > 0) save_table(stability(found, settings), "stability")
 
 if (!is.null(found$basis)) {
   checked <- suitability(found$basis$r, found$basis$n)

@@ -13,7 +13,8 @@ from parity.evidence.screening_selection import Kind, Measure, MeasureUse
 from parity.evidence.values import note
 from parity.screening.ties import settle
 from parity.stats import association
-from parity.stats.cor import cor
+from parity.stats.pearson import pearson
+from parity.stats.ranks import spearman
 
 Sort = Literal["numeric", "ordinal", "nominal", "grouped"]
 
@@ -24,8 +25,8 @@ SUITED: Mapping[Sort, tuple[Measure, ...]] = {
     "grouped": ("correlation_ratio",),
 }
 _MEASURES: Mapping[Measure, Callable[..., Any]] = {
-    "pearson": partial(cor, method="pearson"),
-    "spearman": partial(cor, method="spearman"),
+    "pearson": lambda x, y: pearson(x[:, None], y[:, None]).item(),
+    "spearman": lambda x, y: spearman(x[:, None], y[:, None]).item(),
     "gamma": association.goodman_kruskal_gamma,
     "tau_a": association.kendall_tau_a,
     "tau_b": association.kendall_tau_b,
@@ -93,9 +94,11 @@ def pair_measures(
     for pair in zip(first, second, strict=True):
         sort = sort_of(kinds[pair[0]], kinds[pair[1]])
         names = pair[::-1] if sort == "grouped" and kinds[pair[0]] == "nominal" else pair
-        shared = x[list(names)].dropna().to_numpy()
+        a, b = (x[name].to_numpy() for name in names)
+        both = ~np.isnan(a + b)
+        a, b = a[both], b[both]
         # In a sample of the rows, a rare value may be absent.
-        varied = len(shared) > 1 and (shared != shared[0]).any(axis=0).all()
-        rows.append({name: _MEASURES[name](*shared.T) for name in SUITED[sort] if varied})
+        varied = (a != a[:1]).any() and (b != b[:1]).any()
+        rows.append({name: _MEASURES[name](a, b) for name in SUITED[sort] if varied})
     labels = [f"{one} ~ {other}" for one, other in zip(first, second, strict=True)]
     return pd.DataFrame(rows, index=labels, columns=list(_MEASURES), dtype=float)

@@ -54,6 +54,8 @@ def relate(coded: Coded, names: Sequence[str], settings: Settings, journal: Jour
             )
     x = coded.held[list(names)]
     found = journal.call("association", association_matrix, x=x, kinds=kinds, method=method)
+    for said in journal.calls[-1].warnings:
+        journal.warn("association", "library", said=said)
     if coded.sampled and method == "pearson":
         nominal = [name for name in names if kinds[name] == "nominal"]
         levels = {name: coded.columns[name].profile.distinct for name in nominal}

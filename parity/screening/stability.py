@@ -1,10 +1,12 @@
 """How firm the clusters and representatives are: the same choices, made on resampled rows."""
 
+import warnings
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from parity.errors import ParityWarning
 from parity.evidence.screening_selection import Bootstrap
 from parity.screening.association import association_matrix
 from parity.screening.journal import Journal
@@ -13,6 +15,7 @@ from parity.screening.relating import Related
 from parity.screening.representatives import KEPT, Standing
 from parity.screening.settings import Settings
 from parity.stats.inputs import Floats
+from parity.stats.random import RandomStream
 from parity.stats.ranks import Integers
 
 MOST_ROWS = 5_000
@@ -49,16 +52,17 @@ def bootstrap(
     if rows < related.associations.rows:
         journal.sampled("clusters", "bootstrap", rows, related.associations.rows)
 
-    random = np.random.default_rng(settings.models.seed)
+    random = RandomStream(settings.models.seed)
     standing = Standing(related.kinds, settings.columns)
     k, method = int(found.hierarchical.max()), settings.association.correlation
     trials = []
     for done in range(samples):
         journal.progress.step("Bootstrapping the clusters", done, samples)
-        drawn = x.take(np.sort(random.integers(len(x), size=rows)))
+        drawn = x.take(np.sort(random.sample(len(x), rows, replace=True)))
+        with warnings.catch_warnings(action="ignore", category=ParityWarning):
+            matrix = association_matrix(drawn, related.kinds, method).matrix
         # A variable that is constant in a resample is like no other there.
-        matrix = association_matrix(drawn, related.kinds, method).matrix.fillna(0)
-        again = partition(matrix, k, standing, settings.clusters)
+        again = partition(matrix.fillna(0), k, standing, settings.clusters)
         trials.append(
             (
                 best_jaccard(found.hierarchical, again.hierarchical),

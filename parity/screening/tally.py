@@ -8,6 +8,7 @@ from parity.tables.kinds import ColumnProfile, Storage, are_dates, storage_of
 
 # Once a column has too many values to tally, only a very common one can still matter.
 _COMMONEST = 20
+_MOST_IN_ORDER = 1_000
 
 
 def comparable(column: pd.Series) -> pd.Series:
@@ -15,6 +16,17 @@ def comparable(column: pd.Series) -> pd.Series:
     if column.dtype.kind in "biuf":
         return pd.Series(column.to_numpy(dtype=float, na_value=np.nan), copy=False)
     return column if column.dtype.kind == "M" else column.astype("str")
+
+
+def _count(column: pd.Series) -> pd.Series:
+    if column.dtype.kind == "f":
+        # Sorting is several times quicker than hashing, and measurements need no order.
+        numbers = column.to_numpy()
+        found = np.unique_counts(numbers[~np.isnan(numbers)])
+        if len(found.values) > _MOST_IN_ORDER:
+            return pd.Series(found.counts, index=found.values, copy=False)
+    codes, values = pd.factorize(column)
+    return pd.Series(np.bincount(codes + 1, minlength=len(values) + 1)[1:], index=values)
 
 
 class Spread:
@@ -57,10 +69,9 @@ class Tally:
         if self._storage == "ordered":
             self._order = tuple(column.cat.categories.astype("str"))
         column = comparable(column)
-        codes, values = pd.factorize(column)
-        counts = pd.Series(np.bincount(codes + 1, minlength=len(values) + 1)[1:], index=values)
+        counts = _count(column)
         if self._storage == "number":
-            self._add_numbers(column.to_numpy(), values.to_numpy())
+            self._add_numbers(column.to_numpy(), counts.index.to_numpy())
         self._dated = self._dated and (self._storage == "date" or are_dates(counts.index))
         self._rows += len(column)
         self._present += int(counts.to_numpy().sum())

@@ -50,7 +50,7 @@ class ColumnProfile:
     rows: int
     present: int
     counts: pd.Series
-    """How often each value occurs, in the order in which they first appear."""
+    """How often each value occurs, in order of first appearance unless they are many numbers."""
     distinct: int
     exact: bool = True
     """False if the values were too many to tally: `counts` and `distinct` are then lower bounds."""

@@ -4,7 +4,7 @@ default_settings <- list(
   exclude = character(), pin = character(), prefer = character(), kinds = list(), levels = list(),
   max_missing = 0.8, max_one_value = 0.95, max_levels = 50, rows_per_level = 5, min_overlap = 10,
   correlation = "pearson", deletion = "pairwise", listed_pairs = 20,
-  linkage = "average", k = "auto", fuzzy_level = 0.885, signed = FALSE,
+  linkage = "average", k = "auto", fuzzy_level = 0.885, signed = FALSE, bootstrap = 100,
   model_on = "kept", q_type = FALSE, scaling = "z", seed = 1,
   rule = "parallel", variance = 0.85, iterations = 100, quantile = 0.95,
   components = "auto", factors = "auto",
