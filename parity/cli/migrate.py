@@ -1,6 +1,5 @@
 """`parity migrate`."""
 
-from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,7 +12,7 @@ if TYPE_CHECKING:
     from parity.evidence.migration import MigrationRecord
 
 _MOST_CALLS = 200
-_MOST_LINES = 12
+_MOST_ITEMS = 12
 
 
 def migrate(
@@ -89,26 +88,30 @@ def migrate(
 
 
 def _summarise(record: "MigrationRecord") -> None:
+    """The reasons why calls were not checked follow, under the verdict."""
     if record.port:
-        ported, saved = record.ported, [one for one in record.inputs if one.kind == "saved"]
-        say(
-            f"Ported {ported} of {len(record.calls)} calls to {record.port}, tested by {record.tests}."
-        )
-        if saved:
-            names = [one.variable for one in saved]
-            more = f" and {len(names) - _MOST_LINES} more" if len(names) > _MOST_LINES else ""
-            say(f"  Saved from R, not computed by the port: {', '.join(names[:_MOST_LINES])}{more}")
-    left = Counter(f"{one.place or record.script}: {one.note.text}" for one in record.omissions())
-    lines = [line if count == 1 else f"{line} ({count} calls)" for line, count in left.items()]
-    if len(lines) > _MOST_LINES:
-        # The last one may be where the script stopped.
-        lines[_MOST_LINES - 1 : -1] = [f"... {len(lines) - _MOST_LINES} more in the report"]
+        say(f"Ported {record.ported} of {len(record.calls)} calls to {record.port}.")
+        say(f"  {record.tests} holds them to R's results.")
+        if saved := [one.variable for one in record.inputs if one.kind == "saved"]:
+            say(f"  Saved from R, not computed by the port: {', '.join(_first(saved))}")
+    left = [
+        f"{call.place}: {call.r}" + f". {call.remarks[0].text}" * (call.status == "refused")
+        for call in record.calls
+        if call.python is None
+    ]
+    lines = _first(list(dict.fromkeys(left)))
+    for gap in filter(lambda gap: gap.place, record.gaps):
+        is_stop = not record.finished and gap is record.gaps[-1]
+        lines.append(f"{gap.place}: {'the script from here on' if is_stop else 'further calls'}")
     if record.others:
         names = [one.function for one in record.others]
-        lines.append(f"Other statistical calls, which have no counterpart here: {', '.join(names)}")
-    for heading, items in (
-        ("Not ported:", lines),
-        ("Advice:", [f"{one.place}: {one.note.text}" for one in record.advice]),
-    ):
+        lines.append(f"Other statistical calls, with no counterpart here: {', '.join(names)}")
+    advice = _first([f"{one.place}: {one.note.text}" for one in record.advice])
+    for heading, items in (("Not ported:", lines), ("Advice:", advice)):
         if items:
             say("\n  ".join([heading, *items]))
+
+
+def _first(items: list[str]) -> list[str]:
+    more = len(items) - _MOST_ITEMS
+    return [*items[:_MOST_ITEMS], f"and {more} more in the report"] if more > 1 else items

@@ -9,6 +9,7 @@ from parity.evidence.migration import Remark
 from parity.evidence.values import Note, note
 from parity.migration.replay import Replayed
 from parity.migration.syntax import Node, ancestors
+from parity.migration.values import is_symmetric
 from parity.stats.matrices import is_correlation
 
 _STRONGLY_OPPOSED = -0.7
@@ -33,7 +34,7 @@ def _sample_size(done: Replayed, makers: dict[Node, Replayed]) -> Iterator[Note]
     if not isinstance(given, int | float):
         return
     table = _data(done)
-    if len(table) == table.shape[1] and np.allclose(table, table.T):
+    if is_symmetric(table):
         nodes = (one for node in done.call.arguments.values() for one in ancestors(node))
         maker = next((makers[node] for node in nodes if node in makers), None)
         if maker is None:

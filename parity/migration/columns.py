@@ -33,10 +33,11 @@ def chosen(table: str, columns: Sequence[Any], wanted: Sequence[Any]) -> str:
     if wanted == columns:
         return table
     start = columns.index(wanted[0])
-    if len(wanted) > _LONGEST_LIST and wanted == columns[start : start + len(wanted)]:
-        return f"{table}.loc[:, {literal(wanted[0])}:{literal(wanted[-1])}]"
     kept = set(wanted)
     dropped = [name for name in columns if name not in kept]
+    is_range = wanted == columns[start : start + len(wanted)]
+    if is_range and len(wanted) > _LONGEST_LIST and len(dropped) > 1:
+        return f"{table}.loc[:, {literal(wanted[0])}:{literal(wanted[-1])}]"
     if 2 * len(dropped) < len(wanted) and wanted == [name for name in columns if name in kept]:
         return f"{table}.drop(columns={literal(dropped)})"
     return f"{table}[{literal(wanted)}]"

@@ -2,12 +2,14 @@
 
 import ast
 import filecmp
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from parity.evidence.migration import Place
@@ -15,9 +17,9 @@ from parity.migration.expressions import MISFITS, Translator
 from parity.migration.files import readers, savers
 from parity.migration.guesses import guesses
 from parity.migration.journal import FileRead
-from parity.migration.program import DATA, SAVED, Program, identifier, with_names
+from parity.migration.program import DATA, SAVED, Program, identifier, numbered, with_names
 from parity.migration.rules import RULES, renamed
-from parity.migration.syntax import Call, Node, Untranslatable, ancestors
+from parity.migration.syntax import Call, Expression, Node, Untranslatable, ancestors
 from parity.migration.values import is_short, literal, same
 
 _MOST_SOURCES, _MOST_GUESSES = 12, 60
@@ -31,6 +33,7 @@ class Derivation:
         self._translator = Translator(self._variable, program.evaluate, RULES)
         self._codes: dict[Node, str | None] = {}
         self._saved: dict[Node, str] = {}
+        self._tokens: dict[tuple[str, str], str] = {}
         self.from_r: set[Node] = set()
         """Short values that the script computed, and the port only quotes."""
 
@@ -70,12 +73,23 @@ class Derivation:
         if node in self._files:
             return self._read(node, self._files[node]) or self.saved(node)
         saves = len(self._saved)
-        code = self._translated(node)
+        step, twin = node.origin, None
+        if isinstance(step, Call) and step.function == ".either":
+            step, twin = step.arguments
+        code = self._translated(step, node)
+        if code is None and isinstance(twin, Node):
+            code = self._variable(twin)
+            if node.place and node.name == twin.name:
+                comments = [
+                    self.heading(node.place, node.text),
+                    "NOT PORTED. It changes nothing in these data.",
+                ]
+                return self.program.add(code, node.name, comments).token
         short = node.has_data and is_short(node.value)
         # A table is not saved just to count its rows.
         if short and (code is None or len(self._saved) > saves):
             code = literal(node.value)
-            if isinstance(node.origin, Call) and node.origin.value is None:
+            if isinstance(step, Call) and step.value is None:
                 self.from_r.add(node)
         elif short and code and not self.program.used_by(code):
             code = literal(node.value)
@@ -89,15 +103,18 @@ class Derivation:
                 raise Untranslatable
             return self.saved(node)
         is_alias = isinstance(ast.parse(code, mode="eval").body, ast.Name)
-        is_local_option = node.place is None and (short or not node.has_data)
-        if is_alias or is_local_option or not node.name:
+        is_table = not short and np.ndim(self.program.evaluate(code)) > 0
+        if is_alias or not node.name or not (node.place or is_table):
             return code
-        return self.program.add(code, node.name, comments, source=node.text).token
+        # A function's variables are looked into afresh for each call that it makes.
+        if (node.name, code) not in self._tokens:
+            self._tokens[node.name, code] = self.program.add(code, node.name, comments).token
+        return self._tokens[node.name, code]
 
-    def _translated(self, node: Node) -> str | None:
+    def _translated(self, step: Expression | None, node: Node) -> str | None:
         with suppress(*MISFITS):
-            if node.origin is not None:
-                code = self._translator.code(node.origin)
+            if step is not None:
+                code = self._translator.code(step)
                 self.program.evaluate(code)
                 if not node.has_data or self._proves(code, node):
                     return code
@@ -149,15 +166,20 @@ class Derivation:
 
     def _copied(self, read: FileRead) -> str:
         folder = self.program.folder / DATA
-        target = folder / read.path.name
-        if not (target.exists() and filecmp.cmp(target, read.copy, shallow=False)):
-            target = target.with_stem(self.program.free_stem(DATA, target.stem))
-            shutil.copyfile(read.copy, target)
+        for stem in numbered(read.path.stem):
+            target = folder / f"{stem}{read.path.suffix}"
+            if not target.exists():
+                shutil.copyfile(read.copy, target)
+            if filecmp.cmp(target, read.copy, shallow=False):
+                break
         return target.name
 
     def _save(self, node: Node) -> str:
-        name = identifier(node.name or node.text.lower() or "table")
-        stem = self.program.free_stem(SAVED, name)
+        is_plain = re.fullmatch(r"[^\W\d][\w.$]*", node.text)
+        name = identifier(node.name or (node.text.lower() if is_plain else "values"))
+        # Some file systems do not tell upper case from lower.
+        taken = {file.stem.lower() for file in (self.program.folder / SAVED).iterdir()}
+        stem = next(one for one in numbered(name) if one.lower() not in taken)
         source = node.text or node.name or "a value passed by do.call"
         comments = [self.heading(node.place, source), "SAVED from R, not computed here."]
         for file, code in savers(node.value, self.program.folder / SAVED, stem):

@@ -15,7 +15,10 @@ MISFITS = (Untranslatable, ArithmeticError, AttributeError, LookupError, TypeErr
 
 _OPERATORS = {
     **{same: same for same in ("+", "-", "*", "/", "==", "!=", "<", ">", "<=", ">=", "&", "|")},
-    "^": "**", "%*%": "@", "%%": "%", "%/%": "//",
+    "^": "**",
+    "%*%": "@",
+    "%%": "%",
+    "%/%": "//",
 }
 _UNCHANGED = (
     *("(", "as.matrix", "as.data.frame", "as.dist", "as.double", "as.numeric", "as.vector"),

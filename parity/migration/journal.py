@@ -17,7 +17,10 @@ from parity.migration.script import Script
 from parity.migration.syntax import Call, Constant, Expression, Node, Symbol
 from parity.rbridge.session import RSession
 
-TRACER = tuple(f"migration/{name}.R" for name in ("journal", "origins", "calls", "script", "trace"))
+TRACER = tuple(
+    f"migration/{name}.R"
+    for name in ("trace", "script", "stand_in", "calls", "limits", "reads", "origins", "journal")
+)
 READER = "migration/replay.R"
 
 

@@ -25,8 +25,6 @@ from parity.rbridge.installations import Installation
 from parity.rbridge.session import TIME_LIMIT, RSession
 from parity.validation.ledger import Ledger
 
-MOST_CALLS = 200
-
 
 def migrate(
     script: Script,
@@ -35,8 +33,8 @@ def migrate(
     ledger: Ledger,
     command: str,
     presentation: Presentation,
-    time_limit: float = TIME_LIMIT,
-    most_calls: int = MOST_CALLS,
+    time_limit: float,
+    most_calls: int,
     progress: Progress = SILENT,
 ) -> Evidence:
     expected = [script.port_name, script.test_name, *report_files("validation")]
@@ -76,9 +74,12 @@ def port(
     gaps = journal.skipped + ([journal.stop] if journal.stop else [])
     if not gaps and not replayed:
         gaps = [Remark(place=None, note=note("migration.no_calls"))]
-    for number, gap in enumerate(gaps, 1):
-        name = f"{gap.place or script.name}{f' #{number}' * (len(gaps) > 1)}"
-        ledger.comparisons.append(not_checked(name, "script", "", gap.note, script, session.spec))
+    # They go first, where a summary that is cut short still shows them.
+    for gap in gaps:
+        name = f"{gap.place or script.name} {gap.note.values.get('function', '')}".strip()
+        ledger.comparisons.insert(
+            0, not_checked(name, "script", "", gap.note, script, session.spec)
+        )
     session.scripts_used.update(TRACER)
     ledger.enter(session)
 

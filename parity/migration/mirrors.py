@@ -17,7 +17,10 @@ from parity.procedures.declaration import Procedure
 from parity.procedures.registry import PROCEDURES
 
 # These change what R draws or says, and no number.
-_DISPLAY = {"border", "error.bars", "main", "plot", "progress", "se.bars", "show.legend", "ylabel"}
+_DISPLAY = {
+    *("border", "error.bars", "main", "plot", "se.bars", "show.legend", "ylabel"),
+    *("progress", "residuals", "warnings"),
+}
 _OLD_SPELLINGS = {"ward": "ward.D", "euclidian": "euclidean"}
 # Given a correlation matrix alone, these warn and take n to be 100.
 _ASSUMED_N = {"psych::cortest.bartlett": "n", "psych::fa.parallel": "n_obs"}
@@ -118,6 +121,8 @@ def _flattened(call: TracedCall) -> Iterator[tuple[str, Node]]:
 
 def _spelt_out(node: Node, name: str, call: TracedCall, procedure: Procedure) -> Node:
     """R accepts the start of a choice, as in `use = "pair"`. psych's own options do not."""
+    if call.function == "psych::fa" and name == "scores" and node.value is True:
+        return Node.of("regression")
     if not (node.has_data and isinstance(node.value, str)):
         return node
     choices = [one for one in procedure.options.get(name, ()) if isinstance(one, str)]

@@ -75,12 +75,19 @@ class Program:
         return max([TOLERANCES["closed_form"], *(one.tolerance for one in self.used_by(code))])
 
     def needed(self) -> list[Statement]:
-        """The calls and what they use, without what attempts that failed have left behind."""
-        wanted: set[Statement] = set()
-        for statement in reversed(self.statements.values()):
-            if statement.kind == "call" or statement in wanted:
-                wanted |= {statement, *statement.uses}
-        return [statement for statement in self.statements.values() if statement in wanted]
+        """Each call after what it uses, without what attempts that failed have left behind."""
+        ordered: dict[Statement, None] = {}
+
+        def place(statement: Statement) -> None:
+            if statement not in ordered:
+                for used in statement.uses:
+                    place(used)
+                ordered[statement] = None
+
+        for statement in self.statements.values():
+            if statement.kind == "call":
+                place(statement)
+        return list(ordered)
 
     def names(self) -> dict[str, str]:
         """A name is used again, as in `items = items.dropna()`, once its old value is done with."""
@@ -95,11 +102,6 @@ class Program:
                     break
             holders[name], names[statement.token] = statement, name
         return names
-
-    def free_stem(self, subfolder: str, stem: str) -> str:
-        # Some file systems do not tell upper case from lower.
-        taken = {file.stem.lower() for file in (self.folder / subfolder).iterdir()}
-        return next(name for name in numbered(stem) if name.lower() not in taken)
 
 
 def identifier(name: str) -> str:

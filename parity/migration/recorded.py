@@ -11,12 +11,12 @@ from parity.compare.cells import as_table, is_numeric
 from parity.compare.diff import diff
 from parity.evidence.checks import Check, Leeway, Match, Rule, Words
 from parity.evidence.values import Real, Record, Table
-from parity.migration.values import is_labelled
+from parity.migration.values import labelled_like
 from parity.outputs.findings import told
 from parity.procedures.registry import procedure_for
 from parity.validation.answers import from_python
 
-# Of a longer table of cases, such as the distances of thousands of rows, rows are kept at even steps.
+# Of a larger table of cases, such as all the distances of a long table, every nth row is kept.
 _MOST_CELLS = 200_000
 
 
@@ -44,10 +44,9 @@ class Recorded(Record):
         for name, table in outputs.items():
             if name in checks and name not in leave_out:
                 rule = checks[name][0]
-                by_position = rule.per_case or not is_labelled(table)
-                rules.append(rule.model_copy(update={"per_case": by_position}))
+                rules.append(rule)
                 steps[name] = 1 + table.size // _MOST_CELLS if rule.per_case else 1
-                kept = as_table(table.iloc[:: steps[name]], by_position)
+                kept = as_table(table.iloc[:: steps[name]], rule.per_case)
                 tables[name] = Table.of(kept) if is_numeric(kept) else Words.of(kept)
         return cls(
             procedure=procedure,
@@ -82,7 +81,7 @@ class Recorded(Record):
             for rule in self.rules
             if rule.field in given
         }
-        theirs = {name: table.frame() for name, table in self.outputs.items()}
+        theirs = labelled_like(ours, {name: table.frame() for name, table in self.outputs.items()})
         checks = diff(self.rules, ours, theirs, self.leeway, self.repeatability).checks
         return [check for check in checks if check.outcome == "differs"]
 

@@ -1,5 +1,6 @@
 """One recorded call: compared with Python from R's own arguments, then written into the port."""
 
+import re
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -14,13 +15,13 @@ from parity.evidence.values import Note, note
 from parity.migration.derivation import Derivation
 from parity.migration.expressions import MISFITS
 from parity.migration.journal import READER, TracedCall
-from parity.migration.mirrors import Binding, NotPorted, bind, mirrors
+from parity.migration.mirrors import Binding, NotPorted, bind, mirrors, python_name
 from parity.migration.program import Statement
 from parity.migration.recorded import Recorded
 from parity.migration.script import Script
 from parity.migration.syntax import Node
 from parity.migration.target import Target, target_of
-from parity.migration.values import is_short
+from parity.migration.values import as_argument, labelled_like
 from parity.procedures.declaration import Arguments, Procedure
 from parity.rbridge.session import Reply, RSession
 from parity.validation.answers import Given, ask_python, from_r, r_arguments
@@ -95,8 +96,9 @@ class Replayer:
         compared = len(self._ledger.comparisons)
         try:
             self._replay(done, procedure)
-        except (NotPorted, RUnavailable) as problem:
-            why = problem.why if isinstance(problem, NotPorted) else note("check.no_r")
+        except (NotPorted, RUnavailable, *MISFITS) as problem:
+            lost = note("migration.left.result", message=str(problem))
+            why = problem.why if isinstance(problem, NotPorted) else lost
             done.status, done.remarks = "not_checked", [why]
             name = done.id if len(self._ledger.comparisons) == compared else f"{done.id} (port)"
             self._ledger.comparisons.append(
@@ -116,13 +118,14 @@ class Replayer:
         done.arguments = {name: self._value(name, one) for name, one in binding.arguments.items()}
         ours, in_r = self._answers(call, procedure, done.arguments)
         case = Case(procedure, done.arguments, done.id, python=ours, r=in_r)
-        comparison = self._ledger.compare(case, self._session)
+        labelled = replace(in_r, outputs=labelled_like(ours.outputs, in_r.outputs))
+        comparison = self._ledger.compare(replace(case, r=labelled), self._session)
         if comparison.outcome == "not_checked":
             done.remarks = [note("check.no_r")]
             return
         differs = comparison.outcome == "differs"
         done.status, done.result = "differs" if differs else "ported", ours.result
-        target = target_of(case, comparison, self._session, self._script)
+        target = target_of(case, comparison, self._session, self._picked(call))
         if target is None:
             done.status = "differs" if differs else "refused"
             refusal = ours.error or str(in_r.error)
@@ -135,11 +138,16 @@ class Replayer:
         if not differs:
             self._results[call.result] = ours.result
 
+    def _picked(self, call: TracedCall) -> set[str]:
+        """The fields that the script takes out of this result, as in `fit$rms`."""
+        owner = re.escape(call.result.name)
+        found = re.findall(rf"""{owner}(?:\$|\[\[["'])([\w.]+)""", self._script.text)
+        return set(map(python_name, found))
+
     def _value(self, name: str, node: Node) -> Any:
         """A tree cannot come from R as it is, so it is the Python one that was proved equal."""
         if node.has_data:
-            value = node.value
-            return value.tolist() if is_short(value) and hasattr(value, "tolist") else value
+            return node.value if node.kind == "dist" else as_argument(node.value)
         if node in self._results:
             return self._results[node]
         raise NotPorted(note("migration.left.object", name=name, kind=node.kind))

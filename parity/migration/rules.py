@@ -138,7 +138,7 @@ def _set_part(python: Translator, call: Call) -> str:
         return _assigned(code, {name: _masked(python, f"({code}[{literal(name)}])", rows, value)})
     new = python.code(value)
     if isinstance(python.evaluate(new), pd.DataFrame):
-        return f"{code}.assign(**{new})"
+        return f"{code}.assign(**dict({new}))"
     return _assigned(code, dict.fromkeys(names, new))
 
 
@@ -201,9 +201,14 @@ def _bind_columns(python: Translator, call: Call) -> str:
 
 def _factor(python: Translator, call: Call) -> str:
     owner, *rest = call.unnamed
-    levels = call.named.get("levels") or rest[0]
-    kind = f"pd.CategoricalDtype({literal(known_value(levels))}, ordered=True)"
-    return f"{python.code(owner)}.astype({kind})"
+    given = {**dict(zip(("levels", "labels"), rest, strict=False)), **call.named}
+    options = [literal(known_value(given["levels"]))] if "levels" in given else []
+    if call.function == "ordered" or "ordered" in given:
+        options.append("ordered=True")
+    code = f"{python.code(owner)}.astype(pd.CategoricalDtype({', '.join(options)}))"
+    if "labels" in given:
+        return f"{code}.cat.rename_categories({literal(known_value(given['labels']))})"
+    return code
 
 
 def _positional(template: str) -> Rule:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from parity.evidence.migration import Place
 
 
@@ -72,8 +74,9 @@ class Node:
 
     def field(self, name: str) -> "Node":
         """An element of a list."""
-        origin = Call("$", (self, Symbol(name)), ("", ""))
-        return Node.of(self.value[name], origin, f"{self.name or self.text}${name}")
+        value = self.value[name]
+        origin = Call("$", (self, Symbol(name)), ("", ""), value if np.isscalar(value) else None)
+        return Node.of(value, origin, f"{self.name or self.text}${name}")
 
 
 Expression: TypeAlias = Constant | Symbol | Call | Node

@@ -1,12 +1,10 @@
 """What a ported call is held to, where Python's default and R's number part ways on purpose."""
 
-import re
 from dataclasses import dataclass
 
 from parity.evidence.checks import Comparison
 from parity.evidence.values import Note, note
 from parity.migration.recorded import Recorded
-from parity.migration.script import Script
 from parity.rbridge.session import RSession
 from parity.validation.answers import Given, ask_python, ask_r
 from parity.validation.comparison import Case
@@ -23,9 +21,12 @@ class Target:
 
 
 def target_of(
-    case: Case, comparison: Comparison, session: RSession, script: Script
+    case: Case, comparison: Comparison, session: RSession, picked: set[str]
 ) -> Target | None:
-    """None if the port can have no such call, because one side gives no result."""
+    """None if the port can have no such call, because one side gives no result.
+
+    `picked` are the fields that the script uses: a wrong summary matters only if it is among them.
+    """
     procedure, arguments, ours, in_r = case.procedure, case.arguments, case.python, case.r
     assert ours is not None
     assert in_r is not None
@@ -42,13 +43,13 @@ def target_of(
         remarks.append(note("migration.remark.old_r", fields=list(comparison.uncorrected)))
     if match.basis == "mended":
         in_r = in_r.with_mended(ask_r(session, procedure, arguments, "_mended"))
-        remarks.append(note("migration.remark.mended"))
-        remarks += [note(f"deviation.{one.code}.title") for one in major]
+        remarks += [note("migration.remark.mended"), note(f"deviation.{listed[0].code}.title")]
     elif listed:
         changed = _changed(ours, ask_python(procedure, {**arguments, "as_r": True}))
-        as_r = bool(major) or any(_is_used(field, script) for field in changed)
+        as_r = bool(major) or not picked.isdisjoint(changed)
         leave_out = [] if as_r else changed
-        for one in (major or listed) if as_r else ():
+        if as_r:
+            one = max(major, key=lambda one: one.size or 0, default=listed[0])
             code = "migration.remark.as_r" + ("_noise" if one.size is None else "")
             remarks += [note(code, size=one.size or 0), note(f"deviation.{one.code}.title")]
     if match.alignment and match.alignment.freedom != "none":
@@ -61,8 +62,3 @@ def _changed(ours: Given, as_r: Given) -> list[str]:
     return [
         name for name, table in ours.outputs.items() if not table.equals(as_r.outputs.get(name))
     ]
-
-
-def _is_used(field: str, script: Script) -> bool:
-    """Whether the script picks the field out of a result, as in `fit$rms`."""
-    return bool(re.search(rf"""[$"']{field.replace("_", ".")}\b""", script.text))

@@ -2,11 +2,13 @@
 
 import math
 import re
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from parity.compare.cells import is_numeric
 from parity.migration.syntax import Untranslatable
 
 # A longer vector of numbers is data, which stays out of the code and so out of the evidence.
@@ -45,17 +47,44 @@ def is_labelled(table: "pd.DataFrame | pd.Series[Any]") -> bool:
     )
 
 
+def as_argument(value: Any) -> Any:
+    """Columns get the names that the library would give them, for when R is asked again."""
+    if isinstance(value, pd.Series) and is_short(value):
+        return value.tolist()
+    if isinstance(value, np.ndarray):
+        value = pd.DataFrame(value).rename(columns=lambda at: f"V{at + 1}")
+    if is_symmetric(value) and not is_labelled(value):
+        return value.set_axis(value.columns)
+    return value
+
+
+def is_symmetric(value: Any) -> bool:
+    if not isinstance(value, pd.DataFrame) or len(value) != value.shape[1]:
+        return False
+    return is_numeric(value) and np.allclose(value, value.T, equal_nan=True)
+
+
+def labelled_like(
+    ours: Mapping[str, pd.DataFrame], theirs: Mapping[str, pd.DataFrame]
+) -> dict[str, pd.DataFrame]:
+    """R's tables, with Python's labels on each axis that R only numbered."""
+    tables = dict(theirs)
+    for name, table in theirs.items():
+        if name in ours and ours[name].shape == table.shape:
+            rows = table.index if is_labelled(table) else ours[name].index
+            columns = table.columns if is_labelled(table.iloc[:0].T) else ours[name].columns
+            tables[name] = table.set_axis(rows).set_axis(columns, axis=1)
+    return tables
+
+
 def same(
     ours: Any, theirs: Any, tolerance: float, *, triangle: bool = False, words: bool = True
 ) -> bool:
     """`triangle`: only the cells below the diagonal count. `words`: columns of text count too."""
     if ours is None or theirs is None:
         return ours is theirs
-    if np.ndim(ours) > 2 or not isinstance(
-        ours, list | np.ndarray | pd.DataFrame | pd.Series | pd.Index
-    ):
-        if not np.isscalar(ours):
-            return False
+    if not (np.isscalar(ours) or isinstance(ours, list) or np.ndim(ours) in (1, 2)):
+        return False
     mine, other = _table(ours), _table(theirs)
     if mine.shape != other.shape or (np.ndim(theirs) == 0 and np.ndim(ours) > 0):
         return False

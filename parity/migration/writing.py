@@ -31,7 +31,8 @@ def write_port(
         if statement.code is not None:
             name, tree = names[statement.token], with_names(statement.code, names)
             mentioned |= {one.id for one in ast.walk(tree) if isinstance(one, ast.Name)}
-            lines.append(laid_out(f"{name} = ", tree))
+            if flat(tree) != name:
+                lines.append(laid_out(f"{name} = ", tree))
             if statement.kind == "call" and statement not in used:
                 lines.append(f"print({name})")
         if statement.file:
@@ -72,7 +73,7 @@ def write_tests(
 ) -> None:
     names = program.names()
     blocks = [
-        f'"""Holds {_in_docstring(script.port_name)} to the results that R gave. It needs no R."""\n\n'
+        f'"""Holds {_in_docstring(script.port_name)} to what R gave. It needs no R."""\n\n'
         "import runpy\nfrom pathlib import Path\n\n"
         "import pytest\nfrom parity.migration.recorded import assert_as_recorded\n\n"
         f'HERE = Path(__file__).parent\nRECORDED = HERE / "{RECORDED}"',

@@ -133,13 +133,24 @@ variable_origin <- function(name, scope) {
     if (!exists(name, env) || is.function(get(name, env))) return(as.name(name))
     held <- list(get(name, env))
     if (is_global && holds(top_level[[name]], held[[1]])) return(top_level[[name]])
-    if (!is.null(known <- node_holding(held[[1]]))) return(known)
   }
   origin <- assigned_origin(name, scope)
-  if (is.null(held) && is.null(origin)) {
-    return(if (is_global && !is.null(top_level[[name]])) top_level[[name]] else quote(.unknown()))
+  if (!is.null(held)) return(node_of(held[[1]], origin, name))
+  if (!is.null(origin)) return(new_node(NULL, origin, name))
+  if (is_global && !is.null(top_level[[name]])) top_level[[name]] else quote(.unknown())
+}
+
+# An earlier node may hold the same value. A step that changes nothing in these data still belongs
+# in the port, so the earlier node is then only the second choice.
+node_of <- function(value, origin, name, ...) {
+  if (is.environment(origin) && holds(origin, value)) return(origin)
+  twin <- node_holding(value)
+  if (!is.null(twin)) {
+    is_data <- is.atomic(value) || is.data.frame(value)
+    if (!is_data || !is.call(origin) || identical(origin, twin$step)) return(twin)
   }
-  new_node(held, origin, name)
+  new_node(list(value), if (is.null(twin)) origin else call(".either", origin, twin), name,
+           step = origin, ...)
 }
 
 # What the variable was last set to in its block or, for a parameter, what the caller passed.
@@ -173,11 +184,7 @@ piped_origin <- function(scope) {
 # The node of a value that `code` has just given. Not finding its origin must not stop the script.
 node_for <- function(value, code, scope, name = NULL, ...) {
   origin <- tryCatch(origin_of(code, scope), error = function(condition) NULL)
-  if (is.environment(origin) && holds(origin, value)) return(origin)
-  known <- node_holding(value)
-  if (!is.null(known)) return(known)
-  text <- if (is.language(code)) call_text(code)
-  new_node(list(value), origin, name, text = text, ...)
+  node_of(value, origin, name, text = if (is.language(code)) call_text(code), ...)
 }
 
 # Runs a statement of the script's top level, and remembers the variable that it sets.
@@ -197,9 +204,8 @@ with_assignment_noted <- function(statement, place, run) {
   if (is.null(node$name)) {
     node$name <- name
     if (!is.null(node$id)) write_entry("name", id = node$id, name = name)
-  } else if (is.null(node$id) && identical(node$place, place)) {
-    node$text <- call_text(statement)
   }
+  if (is.null(node$id) && identical(node$place, place)) node$text <- call_text(statement)
   top_level[[name]] <- node
   run
 }

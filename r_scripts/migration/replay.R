@@ -54,14 +54,15 @@ value_for_python <- function(value) {
 }
 
 # Functions that pick columns and count things. They change nothing, so they can be run again.
-pure_functions <- list2env(parent = emptyenv(), c(list(.node = journal_value), mget(envir = baseenv(), c(
+pure_functions <- list2env(parent = emptyenv(), mget(envir = baseenv(), c(
   "(", "c", ":", "+", "-", "*", "/", "!", "&", "|", "==", "!=", "<", ">", "<=", ">=", "%in%",
   "[", "[[", "$", "seq", "seq_len", "seq_along", "rep", "rev", "paste", "paste0", "sprintf", "grep",
   "grepl", "sub", "gsub", "startsWith", "endsWith", "tolower", "toupper", "names", "colnames",
   "ncol", "nrow", "dim", "length", "which", "match", "setdiff", "intersect", "union", "unlist",
   "sapply", "lapply", "vapply", "logical", "is.numeric", "is.na", "sum", "colSums", "colMeans",
   "names<-", "colnames<-", "[<-"
-))))
+)))
+pure_functions$.node <- journal_value
 LONGEST_FOLDED <- 5000
 
 # An origin as nested lists. A call that gives a short vector also carries that vector.

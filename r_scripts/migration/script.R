@@ -73,7 +73,7 @@ tokens_of <- function(statements) {
   words <- utils::getParseData(statements)
   words <- words[words$terminal & words$token != "COMMENT", ]
   shifted <- function(column, by) c("", "", column, "", "")[seq_along(column) + 2 + by]
-  defined <- words$text[shifted(words$token, 2) == "FUNCTION" & grepl("ASSIGN", shifted(words$token, 1))]
+  defines <- grepl("ASSIGN", shifted(words$token, 1)) & shifted(words$token, 2) == "FUNCTION"
   tokens <- data.frame(
     line = words$line1,
     text = gsub("^[\"'`]|[\"'`]$", "", words$text),
@@ -81,13 +81,15 @@ tokens_of <- function(statements) {
     call = parsed$parent[match(words$parent, parsed$id)],
     unlisted = words$token == "SYMBOL_FUNCTION_CALL" & shifted(words$token, -1) != "'$'"
   )
-  tokens$unlisted <- tokens$unlisted & (nzchar(tokens$package) | !tokens$text %in% defined)
+  tokens$unlisted <- tokens$unlisted & (nzchar(tokens$package) | !tokens$text %in% words$text[defines])
   structure(tokens[grepl("^SYMBOL|^STR", words$token), ], parsed = parsed)
 }
 
 # The script's code that is running, innermost first.
 running_code <- function(stack) {
-  found <- c(rbind(rev(stack$srcrefs), c(rev(lapply(stack$functions, attr, "srcref"))[-1], list(NULL))))
+  # Each call was made from a statement, which lies in the function of the frame before.
+  bodies <- c(list(NULL), lapply(stack$functions, attr, "srcref"))[seq_along(stack$srcrefs)]
+  found <- rev(c(rbind(bodies, stack$srcrefs)))
   Filter(function(srcref) !is.null(attr(srcref, "srcfile")$tokens), c(found, list(script$srcref)))
 }
 

@@ -3,15 +3,6 @@
 # A function is replaced only where the script finds it: on the search path and behind `::`. The
 # namespaces are left alone, so the calls that packages make among themselves are never seen.
 
-READERS <- c(
-  paste0("utils::", c("read.csv", "read.csv2", "read.delim", "read.delim2", "read.table")),
-  paste0("readr::", c("read_csv", "read_csv2", "read_tsv", "read_delim", "read_rds")),
-  paste0("readxl::", c("read_excel", "read_xlsx", "read_xls")),
-  paste0("haven::", c("read_sav", "read_spss", "read_dta", "read_sas")),
-  "foreign::read.spss", "foreign::read.dta", "data.table::fread", "openxlsx::read.xlsx",
-  "base::readRDS"
-)
-
 parity_trace <- function(code, file, folder, encoding, mirrored, most_calls, journal_folder) {
   # From here on, nothing that the script defines can hide a function that the tracer uses.
   tracer <- parent.env(environment())

@@ -1,0 +1,64 @@
+import runpy
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from parity.evidence.migration import MigrationRecord
+from parity.migration.journal import read_journal, run_script
+from parity.migration.migrate import port
+from parity.migration.mirrors import mirrors
+from parity.migration.script import read_script
+from parity.rbridge.installations import obtain
+from parity.rbridge.session import RSession
+from parity.validation.ledger import Ledger
+
+
+@dataclass
+class Migrated:
+    record: MigrationRecord
+    comparisons: list
+    out: Path
+
+    @property
+    def code(self):
+        return (self.out / self.record.port).read_text(encoding="utf-8")
+
+    @property
+    def passes(self):
+        return {one.outcome for one in self.comparisons} <= {"agrees", "known_deviation"}
+
+    def on_line(self, line):
+        return [call for call in self.record.calls if call.place.line == line]
+
+    def failing_tests(self):
+        """Runs the generated tests, and so the port, without starting pytest."""
+        results = runpy.run_path(str(self.out / self.record.port))
+        tests = runpy.run_path(str(self.out / self.record.tests))
+        names = [name for name in tests if name.startswith("test_")]
+        assert len(names) == self.record.ported
+        failing = []
+        for name in names:
+            try:
+                tests[name](results)
+            except AssertionError:
+                failing.append(name)
+        return failing
+
+
+@pytest.fixture(scope="session")
+def migrated(r, tmp_path_factory):
+    """A migration without its reports, of a script given as a path or as text."""
+
+    def migrate(script, *, most_calls=200, time_limit=300):
+        scratch, out = tmp_path_factory.mktemp("scratch"), tmp_path_factory.mktemp("out")
+        if isinstance(script, str):
+            text, script = script, tmp_path_factory.mktemp("own") / "analysis.R"
+            script.write_text(text, encoding="utf-8")
+        source, ledger = read_script(script), Ledger("migrate")
+        with RSession(obtain(), time_limit) as tracer:
+            lost = run_script(source, tracer, scratch, mirrors(), most_calls)
+        record = port(source, read_journal(r, scratch, lost), r, ledger, scratch, out)
+        return Migrated(record, ledger.comparisons, out)
+
+    return migrate

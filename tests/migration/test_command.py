@@ -1,0 +1,74 @@
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+from typer.testing import CliRunner
+
+from parity.evidence.record import load_evidence
+from tests.support import DATA
+
+
+def parity(*arguments):
+    command = [sys.executable, "-c", "from parity.cli import main; main()", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, check=False)
+
+
+@pytest.fixture(scope="module")
+def legacy(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("legacy")
+    script = shutil.copy(DATA / "examples" / "legacy_screening.R", folder)
+    return parity("migrate", script, "--out", folder / "out"), folder / "out"
+
+
+def test_the_legacy_script_migrates_and_leaves_nothing_beside_it(legacy):
+    run, out = legacy
+    assert run.returncode == 0, run.stdout + run.stderr
+    assert "Ported 12 of 12 calls" in run.stdout
+    assert "base::eigen" in run.stdout
+    assert sorted(path.name for path in out.parent.iterdir()) == ["legacy_screening.R", "out"]
+
+
+def test_the_port_derives_what_it_can_and_marks_the_rest(legacy):
+    code = (legacy[1] / "legacy_screening.py").read_text()
+    assert 'tree = parity.hclust(1 - cor_mtcars, method="average")' in code
+    assert 'engine = mtcars[["mpg", "disp", "hp", "drat", "wt", "qsec"]]' in code
+    assert "# SAVED from R, not computed here.\nmtcars = pd.read_csv(" in code
+    calls = load_evidence(legacy[1]).migration.calls
+    assert [call.place.line for call in calls if "as_r=True" in call.python] == [23]
+    assert "up to 0.47" in code
+
+
+def test_each_mistake_gets_its_advice_in_the_terminal_and_the_report(legacy):
+    run, out = legacy
+    advice = load_evidence(out).migration.advice
+    kinds = [(one.place.line, one.note.code.split(".")[-1]) for one in advice]
+    assert kinds == [(5, "signed"), (21, "n_obs"), (21, "no_seed"), (23, "promax_scores")]
+    assert all(one.note.text in run.stdout for one in advice)
+    report = (out / "validation.html").read_text(encoding="utf-8")
+    assert "What was not ported" in report
+    assert "given as 30, but the table has 32 rows" in report
+
+
+def test_the_generated_tests_run_without_r_and_notice_a_changed_port(legacy, tmp_path):
+    out = shutil.copytree(legacy[1], tmp_path / "moved")
+    port = out / "legacy_screening.py"
+    port.write_text(port.read_text().replace('"promax", as_r=True', '"promax"'))
+    no_r = {**os.environ, "PATH": "", "PARITY_CACHE": str(tmp_path / "cache")}
+    command = [sys.executable, "-m", "pytest", "-q", "--disable-plugin-autoload"]
+    run = subprocess.run(command, cwd=out, env=no_r, capture_output=True, text=True, check=False)
+    assert "1 failed, 11 passed" in run.stdout
+    assert "::test_final" in run.stdout
+    assert not (tmp_path / "cache").exists()
+
+
+def test_the_help_says_that_the_script_is_executed():
+    from typer import Typer
+
+    from parity.cli.migrate import migrate
+
+    app = Typer()
+    app.command()(migrate)
+    said = " ".join(CliRunner().invoke(app, ["--help"]).output.split())
+    assert "really executed, from its own folder and with your rights" in said
