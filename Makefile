@@ -2,13 +2,14 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo test lint
+.PHONY: demo test lint suite bench pdfa workflows
 
 demo: $(READY)
 	$(BIN)/parity demo
 
+# R 4.2 is for the tests of drift and of older scripts.
 test: lint
-	$(BIN)/parity r install
+	$(BIN)/parity r install 4.5 4.2
 	$(BIN)/pytest -n auto --dist loadfile -q
 
 lint: $(READY)
@@ -16,6 +17,19 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+suite: $(READY)
+	$(BIN)/parity suite --r 4.2 --r 4.4 --r 4.5
+	cp parity-suite/agreement.md docs/
+
+bench: $(READY)
+	$(BIN)/python -m benchmarks
+
+pdfa: $(READY)
+	$(BIN)/python tools/check_pdfa.py
+
+workflows: $(READY)
+	"$$($(BIN)/python -c 'from parity import conda; print(conda.install("actionlint", ["actionlint"]))')/bin/actionlint"
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

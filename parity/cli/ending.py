@@ -2,6 +2,7 @@
 
 import sys
 import unicodedata
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
@@ -9,6 +10,7 @@ import typer
 
 if TYPE_CHECKING:
     from parity.evidence.record import Evidence
+    from parity.progress import Progress
 
 AGREES, DIFFERS, BAD_INPUT, NOT_CHECKED = range(4)
 _STATUS = {"fail": DIFFERS, "incomplete": NOT_CHECKED}
@@ -25,6 +27,29 @@ def say(text: str = "", *, error: bool = False) -> None:
     )
     encoding = stream.encoding or "utf-8"
     print(plain.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
+
+
+def deliver(
+    job: Callable[[Path, "Progress"], "Evidence"],
+    out: Path,
+    inputs: list[Path | None],
+    expected: Iterable[str],
+    junit: Path | None = None,
+) -> NoReturn:
+    """Have `job` write into the output folder, add the reports, and end the command."""
+    from parity.outputs.folder import output_folder
+    from parity.outputs.junit import check_junit_path, write_junit
+    from parity.outputs.publish import publish
+    from parity.progress import terminal_progress
+
+    if junit:
+        check_junit_path(junit)
+    with terminal_progress() as progress, output_folder(out, inputs, expected, progress) as stage:
+        evidence = job(stage, progress)
+        publish(evidence, stage, progress)
+    if junit:
+        write_junit(evidence, junit)
+    finish(evidence, out)
 
 
 def finish(evidence: "Evidence", out: Path) -> NoReturn:

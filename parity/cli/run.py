@@ -1,12 +1,11 @@
 """`parity run`, `parity screen` and `parity demo`."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING
 
 from parity.cli import options
-from parity.cli.ending import finish
+from parity.cli.ending import deliver
 from parity.cli.options import DEFAULT_R, DEFAULT_TIME_LIMIT, command_line
 
 if TYPE_CHECKING:
@@ -16,6 +15,7 @@ if TYPE_CHECKING:
 
 _OUT = Path("parity-out")
 _SETTINGS = "parity.toml"
+_EXPECTED = (_SETTINGS, "variables.csv", "correlation.csv", "screening.html", "screening.pdf")
 _DEMO_TABLE = "synthetic_travel_metrics.csv"
 
 
@@ -49,7 +49,7 @@ def run(
     job = partial(
         screen_beside_r, data, settings, command, ledger=ledger, spec=r, time_limit=time_limit
     )
-    _deliver(job, out, [data, protocol, baseline and evidence_file(baseline)], junit)
+    deliver(job, out, [data, protocol, baseline and evidence_file(baseline)], _EXPECTED, junit)
 
 
 def screen(
@@ -69,7 +69,7 @@ def screen(
     reading = {"sheet": sheet, "encoding": encoding, "matrix": matrix or None, "n_obs": n_obs}
     settings = _settings(config, model_on=model_on, language=lang, **reading)
     command = command_line("screen", data.name, config=_SETTINGS)
-    _deliver(partial(screen_alone, data, settings, command), out, [data])
+    deliver(partial(screen_alone, data, settings, command), out, [data], _EXPECTED)
 
 
 def demo(
@@ -101,7 +101,7 @@ def demo(
             time_limit=DEFAULT_TIME_LIMIT,
         )
 
-    _deliver(job, out, [])
+    deliver(job, out, [], _EXPECTED)
 
 
 def _settings(config: Path | None, **flags: object) -> "Settings":
@@ -113,25 +113,3 @@ def _settings(config: Path | None, **flags: object) -> "Settings":
     settings = from_file.changed(**{key: one for key, one in flags.items() if one is not None})
     check_presentation(settings.report)
     return settings
-
-
-def _deliver(
-    job: Callable[[Path, "Progress"], "Evidence"],
-    out: Path,
-    inputs: list[Path | None],
-    junit: Path | None = None,
-) -> NoReturn:
-    from parity.outputs.folder import output_folder
-    from parity.outputs.junit import check_junit_path, write_junit
-    from parity.outputs.publish import publish, report_files
-    from parity.progress import terminal_progress
-
-    if junit:
-        check_junit_path(junit)
-    expected = [_SETTINGS, "variables.csv", "correlation.csv", *report_files("screening")]
-    with terminal_progress() as progress, output_folder(out, inputs, expected, progress) as stage:
-        evidence = job(stage, progress)
-        publish(evidence, stage, progress)
-    if junit:
-        write_junit(evidence, junit)
-    finish(evidence, out)

@@ -32,5 +32,8 @@ ROUNDING_BEFORE_INVERSION = 1e-14
 REPEATABILITY_FACTOR = 3.0
 # ...but neither that nor bad conditioning excuses a difference that shows in two decimals.
 CEILING = 5e-3
+# R's movement is its largest over this many fixed orders of the columns, the reverse first. One
+# order is too few: a stalled line search has two or three endings, and it often repeats the first.
+REORDERINGS = 12
 # Eigenvalues this near, relative to their size, leave their eigenvectors undetermined.
 TIED_GAP = 1e-8

@@ -98,7 +98,7 @@ class Check(Record):
     """At that cell, after scaling."""
     digits: Real | None = None
     repeatability: Real | None = None
-    """How far R itself moves when the columns are reversed, where that was asked."""
+    """How far R itself moves when the columns are reordered, where that was asked."""
     remark: Note | None = None
     """What is wrong with labels, shapes or missing cells, or why there is no comparison."""
 

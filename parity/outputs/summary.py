@@ -23,10 +23,10 @@ def markdown_summary(evidence: Evidence, record: ValidationRecord) -> str:
         lines.append(f"Calls compared: {drift.compared:,}. Fields moved: {len(drift.movements):,}.")
         changes = [f"- {_text(f'{one.name}: {one.before} → {one.now}')}" for one in drift.versions]
         lines += ["", *changes] if changes else []
-    return "\n".join([*lines, "", "## Calls by procedure", "", *_matrix(record), ""])
+    return "\n".join([*lines, "", "## Calls by procedure", "", *version_matrix(record), ""])
 
 
-def _matrix(record: ValidationRecord) -> Iterator[str]:
+def version_matrix(record: ValidationRecord) -> Iterator[str]:
     counts = Counter((one.procedure, one.reference, one.outcome) for one in record.comparisons)
     specs = [one.spec for one in record.references]
     yield _row("Procedure", *(f"R {spec}" for spec in specs))

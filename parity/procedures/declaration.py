@@ -3,7 +3,8 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from inspect import signature
-from typing import Any, Literal, get_args, get_origin, get_type_hints
+from types import UnionType
+from typing import Any, Literal, Union, get_args, get_origin
 
 from parity.compare.tolerances import Tolerance
 from parity.errors import Cause
@@ -48,6 +49,8 @@ class Proof:
     tolerance: Tolerance = "closed_form"
     refuses: Cause | None = None
     """Set where the deviation is that we refuse, for this cause, and R answers with noise."""
+    overcomes: Cause | None = None
+    """Set where the deviation is that we answer, and R refuses for this cause."""
 
 
 @dataclass(frozen=True)
@@ -85,8 +88,11 @@ class Procedure:
     eigenvalues: Callable[[Arguments], str | None] = lambda _: None
     """The field that holds the anchor's eigenvalues, if these arguments leave it unrotated."""
     reverse: tuple[str, ...] = ()
-    """The arguments whose columns are reversed to measure R's own repeatability."""
+    """The arguments whose columns are reordered to measure R's own repeatability."""
     proofs: tuple[Proof, ...] = ()
+    mends_listed: bool = False
+    """Whether `parity_<name>_mended` takes `listed`, the codes of the deviations that we list,
+    because rounding could put R on the other side of the line at which one applies."""
     old_faults: tuple[OldFault, ...] = ()
     refusals: Mapping[Cause, str] = field(default_factory=dict)
     """Patterns of R's errors, beyond the common ones in `refusals.py`."""
@@ -102,8 +108,8 @@ class Procedure:
     @property
     def options(self) -> dict[str, tuple[Any, ...]]:
         """The choices of each argument that the Python function types as a `Literal`."""
-        hints = get_type_hints(self.python)
-        choices = {name: _choices(hints.get(name)) for name in signature(self.python).parameters}
+        parameters = signature(self.python).parameters
+        choices = {name: _choices(one.annotation) for name, one in parameters.items()}
         return {name: values for name, values in choices.items() if values}
 
     def with_defaults(self, arguments: Arguments) -> Arguments:
@@ -116,7 +122,8 @@ class Procedure:
 def _choices(hint: Any) -> tuple[Any, ...]:
     if get_origin(hint) is Literal:
         return get_args(hint)
-    return tuple(choice for part in get_args(hint) for choice in _choices(part))
+    parts = get_args(hint) if get_origin(hint) in (Union, UnionType) else ()
+    return tuple(choice for part in parts for choice in _choices(part))
 
 
 def whole(result: object) -> object:

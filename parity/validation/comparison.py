@@ -1,12 +1,14 @@
 """One call of one procedure in both engines, with the proof of any known deviation."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import isfinite
-from typing import Any
+from typing import Any, cast
 
+import numpy as np
 import pandas as pd
 
+from parity.compare.tolerances import REORDERINGS
 from parity.errors import RUnavailable
 from parity.evidence.checks import (
     Answer,
@@ -21,6 +23,7 @@ from parity.evidence.checks import (
 from parity.evidence.values import note
 from parity.procedures.declaration import Arguments, Procedure
 from parity.rbridge.session import RSession
+from parity.stats.deviations import Code, Deviation
 from parity.validation.answers import Given, ask_python, ask_r, r_arguments
 from parity.validation.faults import FaultSeeder
 from parity.validation.fingerprint import fingerprint, r_call
@@ -94,31 +97,22 @@ class _Examination:
         self.old = mend_old_faults(session, self.procedure, self.arguments, self.rules, given)
         self.r = self.old.answer
         self.ours = case.python or ask_python(self.procedure, self.arguments)
+        self.listed = self._deviations()
 
     def comparison(self) -> Comparison:
         refusals = [
             proof.deviation for proof in self.procedure.proofs if proof.refuses in self.ours.causes
         ]
-        listed = getattr(self.ours.result, "deviations", ())
         if refusals and self.r.error is None:
             # R's number is noise, so none is compared: R's own tools must find the same cause.
             matches = [self._match("mended", self.rules, self.ours, self._mended(self.arguments))]
             proofs = [
                 DeviationProof(code=code, outcome="known_deviation", size=None) for code in refusals
             ]
-        elif listed:
+        elif self.listed:
             as_r = ask_python(self.procedure, {**self.arguments, "as_r": True})
-            mended = self.r.with_mended(self._mended(self.arguments))
-            rules = self._rules_once_mended([one.code for one in listed])
-            if any(one.noise for one in listed):
-                # Rounding decides R's own answer here, so every field is held to the mended one.
-                matches = [self._match("mended", rules, self.ours, mended)]
-            else:
-                matches = [
-                    self._match("as_r", self.rules, as_r, self.r),
-                    self._match("mended", self._changed(rules, as_r), self.ours, mended),
-                ]
-            proofs = [self._prove(one.code, one.size, as_r) for one in listed]
+            matches = self._both_matches(as_r)
+            proofs = [self._prove(one.code, one.size, as_r) for one in self.listed]
         else:
             matches, proofs = [self._match("default", self.rules, self.ours, self.r)], []
         return _comparison(
@@ -129,25 +123,55 @@ class _Examination:
             uncorrected=self.old.uncorrected,
         )
 
+    def _deviations(self) -> list[Deviation]:
+        """Those that our result lists, and R's giving up where we ended just inside its limit."""
+        listed = list(getattr(self.ours.result, "deviations", ()))
+        codes = [one.code for one in listed]
+        return listed + [
+            Deviation(cast(Code, proof.deviation), None, noise=True)
+            for proof in self.procedure.proofs
+            if self.ours.error is None and proof.overcomes in self.r.causes
+            if proof.deviation not in codes
+        ]
+
+    def _both_matches(self, as_r: Given) -> list[Match]:
+        mended = self.r.with_mended(self._mended(self.arguments))
+        rules = self._rules_once_mended([one.code for one in self.listed])
+        only_we_gave_up = self.r.error is None and any(
+            proof.overcomes in as_r.causes for proof in self.procedure.proofs
+        )
+        if only_we_gave_up or any(one.noise for one in self.listed):
+            # Rounding decides R's own answer here, so every field is held to the mended one.
+            return [self._match("mended", rules, self.ours, mended)]
+        return [
+            self._match("as_r", self.rules, as_r, self.r),
+            self._match("mended", self._changed(rules, as_r), self.ours, mended),
+        ]
+
     def _mended(self, arguments: Arguments) -> Given:
-        return ask_r(self.session, self.procedure, arguments, "_mended")
+        listed = (
+            {"listed": [one.code for one in self.listed]} if self.procedure.mends_listed else {}
+        )
+        return ask_r(self.session, self.procedure, {**arguments, **listed}, "_mended")
 
     def _match(self, basis: Basis, rules: Sequence[Rule], python: Given, r: Given) -> Match:
-        def r_reversed() -> Given:
-            arguments = {
-                name: _reversed(value) if name in self.procedure.reverse else value
-                for name, value in self.arguments.items()
-            }
-            again = ask_r(self.session, self.procedure, arguments)
-            again = mend_old_faults(self.session, self.procedure, arguments, rules, again).answer
-            return again.with_mended(self._mended(arguments)) if basis == "mended" else again
-
         leeway = leeway_for(self.procedure, self.arguments, r, self.criteria)
-        repeats = self.procedure.reverse and self.criteria.repeatability
-        matched = match(basis, rules, leeway, python, r, r_reversed if repeats else None)
+        matched = match(basis, rules, leeway, python, r, self._r_reordered(basis))
         if self.seeder and all(check.outcome == "agrees" for check in matched.checks):
             self.seeder.offer(self.case.name, self.procedure, rules, leeway, python, r)
         return matched
+
+    def _r_reordered(self, basis: Basis) -> Iterator[Given]:
+        if not (self.procedure.reverse and self.criteria.repeatability):
+            return
+        for attempt in range(REORDERINGS):
+            arguments = {
+                name: _reordered(value, attempt) if name in self.procedure.reverse else value
+                for name, value in self.arguments.items()
+            }
+            given = ask_r(self.session, self.procedure, arguments)
+            r = mend_old_faults(self.session, self.procedure, arguments, self.rules, given).answer
+            yield r.with_mended(self._mended(arguments)) if basis == "mended" else r
 
     def _rules_once_mended(self, codes: Sequence[str]) -> list[Rule]:
         """Mending is a step too: a varimax that runs to convergence is an optimiser's result."""
@@ -184,8 +208,11 @@ class _Examination:
         )
 
 
-def _reversed(value: object) -> object:
-    """A table's columns in reverse; a correlation matrix's rows as well."""
+def _reordered(value: object, attempt: int) -> object:
+    """A table's columns in reverse, then in seeded orders; a correlation matrix's rows as well."""
     if not isinstance(value, pd.DataFrame):
         return value
-    return value.iloc[::-1, ::-1] if value.index.equals(value.columns) else value.iloc[:, ::-1]
+    order = np.arange(value.shape[1])[::-1]
+    if attempt:
+        order = np.random.default_rng(attempt).permutation(order)
+    return value.iloc[order, order] if value.index.equals(value.columns) else value.iloc[:, order]

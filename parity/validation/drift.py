@@ -10,7 +10,7 @@ import pandas as pd
 
 from parity.compare.diff import diff
 from parity.errors import InputError
-from parity.evidence.checks import Answer, Check, Comparison, Match
+from parity.evidence.checks import Answer, Check, Comparison, Match, Rule
 from parity.evidence.drift import Drift, Movement, Side, VersionChange
 from parity.evidence.record import Evidence, evidence_file, load_evidence
 from parity.evidence.validation import ValidationRecord
@@ -99,8 +99,9 @@ def _moved(before: Comparison, now: Comparison, engine: Engine) -> dict[str, Mov
         code = "drift.refuses" if new.error else "drift.answers"
         remark = note(code, error=new.error or old.error or "")
         return {"": Movement(**place, side=engine, field="", remark=remark)}
-    checks = [*before.checks, *now.checks]
-    rules = {check.rule.field: check.rule for check in checks if check.rule}
+    # R's own answer is in the first match, and our default one in the last.
+    checks = [*before.checks, *(now.checks if engine == "python" else reversed(now.checks))]
+    rules = {one.rule.field: _rule(one.rule, one, new) for one in checks if one.rule}
     unsteady = {
         one.rule.field: one.repeatability for one in checks if one.rule and one.repeatability
     }
@@ -112,6 +113,13 @@ def _moved(before: Comparison, now: Comparison, engine: Engine) -> dict[str, Mov
         for check in diff(shared, tables_now, tables_then, match.leeway, unsteady).checks
         if check.rule and check.outcome == "differs"
     }
+
+
+def _rule(rule: Rule, check: Check, answer: Answer) -> Rule:
+    """A sketch is smaller than its field, so it takes the tolerance as scaled for the field."""
+    if rule.field not in answer.sketches or not check.tolerance:
+        return rule
+    return rule.model_copy(update={"limit": check.tolerance, "scale": "cell", "inverts": False})
 
 
 def _answer(comparison: Comparison, engine: Engine) -> tuple[Answer, Match]:

@@ -109,7 +109,9 @@ def _misordered_phi(site: _Site) -> _Planted | None:
 def _flipped_score(site: _Site) -> _Planted | None:
     rule = site.find(
         lambda rule, table: (
-            rule.per_case and rule.follows is not None and table.iloc[:, -1].abs().max() >= _VISIBLE
+            rule.field == "scores"
+            and is_numeric(table)
+            and table.iloc[:, -1].abs().max() >= _VISIBLE
         )
     )
     if rule is None:

@@ -1,12 +1,12 @@
 """One answer of Python's beside one of R's, and the rules by which they are judged."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from parity.compare.alignment import tied_blocks
 from parity.compare.diff import diff, movement
-from parity.compare.tolerances import TOLERANCES, Tolerance
+from parity.compare.tolerances import CEILING, TOLERANCES, Tolerance
 from parity.evidence.checks import Check, Freedom, Leeway, Match, Rule
 from parity.evidence.values import note
 from parity.procedures.declaration import Arguments, Procedure, Step
@@ -81,17 +81,20 @@ def match(
     leeway: Leeway,
     python: Given,
     r: Given,
-    r_reversed: Callable[[], Given] | None = None,
+    r_reordered: Iterable[Given] = (),
 ) -> Match:
-    """`r_reversed` is asked only if a difference is over its tolerance."""
+    """`r_reordered` is drawn on only while a difference is over what is allowed so far."""
     alignment = None
     if python.error is not None or r.error is not None:
         checks = [_refusal(python, r)]
     else:
         returned = [rule for rule in rules if rule.field in r.result]
         judged = diff(returned, python.outputs, r.outputs, leeway)
-        if r_reversed and any(map(_over_tolerance, judged.checks)):
-            moved = movement(returned, r_reversed().outputs, r.outputs, leeway)
+        moved: dict[str, float] = {}
+        reorderings = iter(r_reordered)
+        while any(map(_may_be_noise, judged.checks)) and (again := next(reorderings, None)):
+            for name, distance in movement(returned, again.outputs, r.outputs, leeway).items():
+                moved[name] = max(distance, moved.get(name, 0.0))
             judged = diff(returned, python.outputs, r.outputs, leeway, moved)
         alignment = judged.alignment
         checks = judged.checks + [
@@ -109,8 +112,9 @@ def match(
     )
 
 
-def _over_tolerance(check: Check) -> bool:
-    return check.outcome == "differs" and bool(check.tolerance)
+def _may_be_noise(check: Check) -> bool:
+    small = check.difference is not None and check.difference <= CEILING
+    return check.outcome == "differs" and bool(check.tolerance) and small
 
 
 def _refusal(python: Given, r: Given) -> Check:

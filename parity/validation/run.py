@@ -89,7 +89,7 @@ class _Witness(ExitStack):
         if not self._sessions and self._missing is None:
             self._start()
             self._run_project()
-        for case in _stage_cases(screened):
+        for case in stage_cases(screened):
             if self._missing is None:
                 compared = self._threads[1].submit(self._ledger.compare, case, self._sessions[1])
                 self._stages.append(compared)
@@ -130,7 +130,7 @@ class _Witness(ExitStack):
             self._held = self._threads[1].submit(seen_by_r, self._arguments["x"], stages)
 
 
-def _stage_cases(screened: FileScreening) -> Iterator[Case]:
+def stage_cases(screened: FileScreening) -> Iterator[Case]:
     """Python's answers are those that the screening really used, not a second computation."""
     made = Counter[str]()
     for call in screened.calls:

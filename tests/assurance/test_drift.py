@@ -47,7 +47,7 @@ def test_changed_data_are_blamed_for_moving_both_engines(validate, cases, cars):
 def test_scores_are_not_stored_but_their_drift_shows(validate, cases, r):
     case = cases[2]
     moved = shifted(ask_r(r, case.procedure, case.arguments), "scores", 1e-6)
-    earlier = validate([replace(case, r=moved)])
+    earlier = validate([replace(case, r=moved)], "repeatability = false")
     assert b"Mazda" not in earlier.to_json()
     assert moves(validate([case], baseline=earlier)) == [("r", "principal", "scores")]
 

@@ -45,7 +45,7 @@ def test_junit_replaces_only_its_own_file(failed, tmp_path):
     (tmp_path / "data.csv").write_text("a,b")
     with pytest.raises(InputError, match="not written by r-parity"):
         write_junit(failed, tmp_path / "data.csv")
-    assert sorted(file.name for file in tmp_path.iterdir()) == ["data.csv", "junit.xml"]
+    assert (tmp_path / "data.csv").read_text() == "a,b"
 
 
 def test_the_summary_keeps_names_as_text_and_holds_no_case(failed):
