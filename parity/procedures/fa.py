@@ -5,6 +5,7 @@ import numpy as np
 from parity.procedures import factor_model as shared
 from parity.procedures.declaration import Arguments, Field, Procedure, Proof
 from parity.stats.fa import Fa, fa
+from parity.stats.fit import degrees_of_freedom
 from parity.stats.linalg import eigen, largest_gap, unit_diagonal
 
 
@@ -24,6 +25,22 @@ def _weights_residual(fit: Fa, arguments: Arguments) -> float:
             phi = identity if fit.phi is None else fit.phi.to_numpy()
             return largest_gap(weights.T @ matrix @ weights, phi) / size
     return shared.regression_residual(fit, arguments)
+
+
+def _scale_residual(fit: Fa, arguments: Arguments) -> float:
+    """The TLI's null model keeps the variances, and Ψ W lies in the span of the loadings."""
+    gaps = [0.0]
+    if fit.tli is not None and fit.statistic and fit.objective:
+        matrix = fit.correlation.to_numpy()
+        null = np.log(matrix.diagonal()).sum() - np.linalg.slogdet(matrix)[1]
+        null_ratio = null * fit.statistic / fit.objective / degrees_of_freedom(len(matrix), 0)
+        if not fit.smoothed:
+            gaps.append(abs(fit.tli - (null_ratio - fit.statistic / fit.dof) / (null_ratio - 1)))
+    if fit.weights is not None and arguments["scores"] in ("Bartlett", "Anderson"):
+        spanned, basis = fit.weights.mul(fit.uniquenesses, axis=0), np.linalg.qr(fit.loadings).Q
+        outside = spanned.to_numpy() - basis @ basis.T @ spanned.to_numpy()
+        gaps.append(np.linalg.norm(outside) / np.linalg.norm(spanned))
+    return float(max(gaps))
 
 
 def _one_factor_residual(fit: Fa, arguments: Arguments) -> float:
@@ -61,7 +78,8 @@ FA = Procedure(
         *shared.PSYCH_PROOFS,
         Proof("pearson_weights", _weights_residual),
         Proof("singular_weights", _weights_residual),
-        Proof("one_factor_scaling", _one_factor_residual),
+        Proof("unit_variances", _scale_residual),
+        Proof("one_factor_scaling", _one_factor_residual, overcomes="out_of_range"),
     ),
     refusals={
         **shared.PSYCH_REFUSALS,

@@ -24,10 +24,11 @@ FACTANAL = Procedure(
     reverse=("x", "covmat"),
     proofs=(
         VARIMAX_PROOF,
-        Proof("optimiser_gave_up", _likelihood_residual, "optimiser"),
+        Proof("optimiser_gave_up", _likelihood_residual, "optimiser", overcomes="no_convergence"),
         Proof("scores_without_phi", shared.regression_residual),
         Proof("singular_suitability", refuses="singular"),
     ),
+    mends_listed=True,
     old_faults=(
         OldFault(
             "unsorted_factor_correlations",
@@ -39,7 +40,7 @@ FACTANAL = Procedure(
     refusals={
         "constant": r"non-finite value supplied by optim",
         "missing_values": r"must contain finite values only",
-        "singular": r"needs finite values of 'fn'|non-finite value|infinite or missing values in",
+        "singular": r"finite values? (of|supplied)|infinite or missing values|unable to optimize",
     },
     scripts=(*shared.SCRIPTS, "procedures/factanal.R"),
 )

@@ -20,6 +20,7 @@ Code = Literal[
     "singular_weights",
     "pearson_weights",
     "one_factor_scaling",
+    "unit_variances",
     "singular_suitability",
     "half_misfit",
     "unsorted_rotation",
@@ -64,7 +65,7 @@ class Departures:
         return in_r if self.as_r else right
 
     def note(self, deviation: Deviation) -> None:
-        if not self.as_r:
+        if not self.as_r and deviation.code not in {found.code for found in self._found}:
             self._found.append(deviation)
 
     @property

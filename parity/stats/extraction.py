@@ -32,10 +32,10 @@ def extract(
     *,
     from_smc: bool = True,
 ) -> Extraction:
-    """Without `from_smc`, principal axes start from the whole variances."""
-    if method == "pa" and not from_smc:
-        return _principal_axes(matrix, factors, matrix.diagonal(), min_err, max_iter)
-    shared = squared_multiple_correlations(matrix) * matrix.diagonal()
+    """Without `from_smc`, "pa" and "alpha" start from the whole variances."""
+    shared = matrix.diagonal()
+    if from_smc or method not in ("pa", "alpha"):
+        shared = shared * squared_multiple_correlations(matrix)
     if method == "pa":
         return _principal_axes(matrix, factors, shared, min_err, max_iter)
     if method == "alpha":
@@ -71,10 +71,13 @@ def _search(objective: Objective, start: Floats, shared: Floats) -> Minimum:
 
 def _unweighted(matrix: Floats, factors: int, method: Method) -> Objective:
     """psych gives both the gradient of half of uls, and the path depends on that."""
+    standardised = bool((matrix.diagonal() == 1).all())
 
     def objective(psi: Floats) -> tuple[float, Floats]:
-        residual = _residual(matrix, factors, psi)
-        gradient = -residual.diagonal()
+        residual = _residual(matrix, factors, 1 - psi)
+        # For covariances, psych's value still assumes unit variances, so its search can stall.
+        steering = residual if standardised else _residual(matrix, factors, matrix.diagonal() - psi)
+        gradient = -steering.diagonal()
         if method == "minres":
             np.fill_diagonal(residual, 0)
         return float(np.vdot(residual, residual)) / (2 if method == "minres" else 1), gradient
@@ -88,7 +91,7 @@ def _weighted(matrix: Floats, factors: int, method: Method) -> Objective:
     unique = 1 / inverse.diagonal()
 
     def objective(psi: Floats) -> tuple[float, Floats]:
-        residual = _residual(matrix, factors, psi)
+        residual = _residual(matrix, factors, 1 - psi)
         value = (
             unique @ residual**2 @ unique if method == "wls" else ((inverse @ residual) ** 2).sum()
         )
@@ -128,8 +131,8 @@ def _alpha(
     return Extraction(np.sqrt(shared)[:, None] * axes, eigenvalues(reduced), converged)
 
 
-def _residual(matrix: Floats, factors: int, psi: Floats) -> Floats:
-    reduced = _with_diagonal(matrix, matrix.diagonal() - psi)
+def _residual(matrix: Floats, factors: int, shared: Floats) -> Floats:
+    reduced = _with_diagonal(matrix, shared)
     loadings = _axes(reduced, factors)
     reduced -= loadings @ loadings.T
     return reduced

@@ -85,22 +85,26 @@ def misfit(
     total = float(np.triu(weights * observed**2, 1).sum())
     pairs = len(squares) * (len(squares) - 1) / 2 / (1 / weights).mean()
 
-    def measures(error: float) -> Floats:
-        return np.array([1 - error / total if total else 1.0, sqrt(error / pairs)])
-
+    right = np.array([1 - above / total if total else 1.0, sqrt(above / pairs)])
     if counts is not None:
-        return Misfit(fit, *measures(above).tolist(), chi=above)  # type: ignore[misc]
-    fit_off, rms = departures.choose("half_misfit", measures(above), measures(above / 2)).tolist()
+        return Misfit(fit, float(right[0]), float(right[1]), chi=above)
+    total_in_r = float((observed**2).sum() - np.trace(observed))
+    in_r = np.array([1 - above / total_in_r if total_in_r else 1.0, right[1] / sqrt(2)])
+    fit_off, rms = departures.choose("half_misfit", right, in_r).tolist()
     return Misfit(fit, fit_off, rms, None if sample.n_obs is None else sample.n_obs * above)
 
 
-def indices(sample: Sample, factors: int, test: ChiSquare) -> Indices:
+def indices(sample: Sample, factors: int, test: ChiSquare, departures: Departures) -> Indices:
     n, variables, (dof, objective, statistic, _) = sample.n_obs, len(sample.table), test
     if n is None or objective is None or statistic is None or dof <= 0:
         return Indices()
-    null_dof = degrees_of_freedom(variables, 0)
-    null_objective = -float(np.linalg.slogdet(_positive_definite(sample))[1])
-    null_ratio, multiplier = null_objective / null_dof, _bartlett_multiplier(variables, factors, n)
+    multiplier = _bartlett_multiplier(variables, factors, n)
+    independence = -float(np.linalg.slogdet(_positive_definite(sample))[1])
+    variances = sample.matrix.diagonal()
+    # R's null model for covariances is the identity matrix, whatever their units.
+    nulls = independence + np.array([0, (variances - np.log(variances) - 1).sum()])
+    ratios = nulls / degrees_of_freedom(variables, 0)
+    tli = (ratios - objective / dof) * multiplier / (ratios * multiplier - 1)
     tail = (1 - RMSEA_CONFIDENCE) / 2
     low, high = (
         sqrt(_noncentrality(statistic, dof, p) / (dof * (n - 1))) for p in (1 - tail, tail)
@@ -108,7 +112,7 @@ def indices(sample: Sample, factors: int, test: ChiSquare) -> Indices:
     return Indices(
         rmsea=sqrt(max(statistic / (dof * n) - 1 / (n - 1), 0.0)),
         rmsea_interval=(low, high),
-        tli=(null_ratio - objective / dof) * multiplier / (null_ratio * multiplier - 1),
+        tli=float(departures.choose("unit_variances", tli[:1], tli[1:])[0]),
         bic=statistic - dof * log(n),
     )
 

@@ -10,12 +10,13 @@ from parity.stats.cor import Use
 from parity.stats.deviations import Departures, Deviation
 from parity.stats.fit import likelihood_test, misfit
 from parity.stats.inputs import Data, Floats, check_choice
-from parity.stats.linalg import EPSILON, eigen, is_singular, is_zero
+from parity.stats.linalg import EPSILON, eigen, is_singular, is_zero, pseudo_inverse
 from parity.stats.model import FactorModel, counted, shared_fields
 from parity.stats.orientation import TIE, arranged, has_equal_columns, psych_rot_mat, signed
 from parity.stats.rotation import Rotate, Rotation
 from parity.stats.sample import Cor, Sample, read_sample
 from parity.stats.scores import Impute, Scored, imputed, score
+from parity.stats.smooth import smoothed
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -99,10 +100,13 @@ def _weights(
     count, loadings = len(rotation.rotmat), rotation.loadings
     divisors = np.where(is_zero(sample.values), np.inf, values)[:count]
     weights = rotation.unrotated.to_numpy() / divisors @ np.linalg.inv(rotation.rotmat).T
+    structure = (loadings if rotation.phi is None else loadings @ rotation.phi).to_numpy()
     noise = sample.inverts_by_accident
     if is_singular(sample.values) and scoring:  # without scores, R too takes the pseudo-inverse
-        structure = loadings if rotation.phi is None else loadings @ rotation.phi
-        weights = departures.choose("singular_weights", weights, structure.to_numpy(), noise=noise)
+        weights = departures.choose("singular_weights", weights, structure, noise=noise)
+    elif sample.values[-1] < 0 and not is_singular(sample.values) and not scoring:
+        # R then regresses on the smoothed matrix.
+        weights = pseudo_inverse(smoothed(sample.matrix)) @ structure
     elif noise:
         departures.note(Deviation("singular_weights", None, noise))
     return pd.DataFrame(weights, loadings.index, loadings.columns)

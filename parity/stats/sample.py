@@ -33,6 +33,7 @@ class Sample:
     covar: bool = False
     given: pd.DataFrame | None = None
     """The matrix as it was given, before covariances became correlations."""
+    pairwise_pearson: bool = False
 
     @cached_property
     def matrix(self) -> Floats:
@@ -73,9 +74,9 @@ def read_sample(
     if covar and cor not in ("cor", "pearson", "cov"):
         raise InputError(f"covar=True and cor={cor!r} ask for different matrices. Give one.")
     covar = covar or cor == "cov"
-    return Sample(
-        _matrix_of(frame, use, "cov" if covar else cor, correct), frame, len(frame), covar
-    )
+    table = _matrix_of(frame, use, "cov" if covar else cor, correct)
+    usual = cor in ("cor", "pearson") and use.startswith("pairwise") and not covar
+    return Sample(table, frame, len(frame), covar, pairwise_pearson=usual)
 
 
 def read_matrix(frame: pd.DataFrame, n_obs: int | None, *, covar: bool = False) -> Sample:

@@ -50,9 +50,15 @@ fit_fa <- function(r, nfactors = 1, rotate = "oblimin", normalize = NULL, scores
     e_values = fit$e.values,
     rmsea = if (indexed) fit$RMSEA[[1]],
     rmsea_interval = if (indexed) rmsea_interval(fit),
-    tli = if (indexed) fit$TLI,
+    tli = if (indexed) (if (mend && covar) scale_free_tli(fit) else fit$TLI),
     bic = if (indexed) fit$BIC
   ))
+}
+
+# The Tucker-Lewis index, from psych's own figures for the same solution in standard units.
+scale_free_tli <- function(fit) {
+  standard <- plain(fit$loadings) / sqrt(diag(fit$r))
+  psych::factor.stats(stats::cov2cor(fit$r), standard, fit$Phi, n.obs = fit$n.obs)$TLI
 }
 
 # psych's interval. Where its search misses a limit, the search is widened.

@@ -37,9 +37,10 @@ parity_factanal <- function(x = NULL, rotation = "varimax", normalize = NULL, sc
 }
 
 parity_factanal_mended <- function(x = NULL, rotation = "varimax", normalize = NULL,
-                                   scores = "none", lower = 0.005, listed = NULL, ...) {
+                                   scores = "none", covmat = NULL, lower = 0.005, listed, ...) {
   if (is.null(normalize)) normalize <- rotation == "varimax"
-  fit <- patient_factanal(factanal_of(x, lower = lower, ...), lower, listed)
+  if (!is.null(covmat)) stop_unless_positive_definite(stats::cov2cor(as_input(covmat)))
+  fit <- patient_factanal(factanal_of(x, covmat = covmat, lower = lower, ...), lower, listed)
   unrotated <- plain(fit$loadings)
   if (rotation != "none" && ncol(unrotated) > 1) {
     raw <- rotation_matrix(unrotated, rotation, normalize, TRUE, list(), has_equal_columns(unrotated))
@@ -61,7 +62,8 @@ parity_factanal_unsorted_factor_correlations <- function(x = NULL, rotation = "v
   factanal_fields(fit, x, rotation, scores)
 }
 
-# The unrotated fit: R's own where that converges clear of rounding, and otherwise the optimum.
+# The unrotated fit, with as many iterations as it takes. On a nearly singular matrix the line search
+# fails in rounding error, so the stopping rule is eased until factanal comes to rest.
 patient_factanal <- function(fit_with, lower, listed) {
   attempt <- function(...) {
     tryCatch(fit_with("none", ...), error = function(error) {
@@ -69,7 +71,7 @@ patient_factanal <- function(fit_with, lower, listed) {
     })
   }
   fit <- attempt()
-  to_optimum <- if (is.null(listed)) is.null(fit) || is_lost_in_rounding(fit) else "optimiser_gave_up" %in% listed
+  to_optimum <- "optimiser_gave_up" %in% listed
   if (!is.null(fit) && !to_optimum) return(fit)
   for (factr in 10^c(7, 9, 11, 13)) {
     fit <- attempt(opt = list(maxit = 5000, factr = factr))
@@ -77,8 +79,6 @@ patient_factanal <- function(fit_with, lower, listed) {
   }
   stop("unable to optimize, even with 5000 iterations")
 }
-
-is_lost_in_rounding <- function(fit) condition_number(fit$correlation) > 1e6
 
 # factanal's line search cannot get nearer than about 1e-5, so nlminb takes the last steps. It
 # minimises the likelihood as defined, with the loadings that factanal gives for each trial.

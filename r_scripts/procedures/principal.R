@@ -12,7 +12,7 @@ fit_principal <- function(r, rotate = "varimax", normalize = NULL, covar = FALSE
   cor <- psych_cor(cor, covar && raw)
   usual <- rotate == "varimax"
   if (is.null(normalize)) normalize <- usual
-  call <- function(...) psych::principal(x, covar = covar, cor = cor, ...)
+  call <- function(...) psych::principal(x, covar = covar, cor = cor, scores = scores, ...)
 
   if (!mend && normalize == usual) {
     fit <- call(rotate = rotate, ...)
@@ -21,20 +21,26 @@ fit_principal <- function(r, rotate = "varimax", normalize = NULL, covar = FALSE
   } else {
     prefix <- if (rotate == "oblimin") "TC" else "RC"
     fit <- rotated_fit(call(rotate = "none", ...), rotate, normalize, prefix, FALSE, mend)
-    if (!has_no_inverse(fit$r)) {
-      fit$weights <- solve(fit$r, plain(fit$Structure))
-    } else {
-      fit$weights <- if (mend || !raw) pseudo_weights(fit) else fit$Structure
-    }
+    fit$weights <- component_weights(fit, scores && raw, mend)
     if (raw) fit$scores <- standardised(x, covar, ...) %*% fit$weights
   }
-  # The weights that psych gives when it has no scores to compute.
-  if (!scores && raw && has_no_inverse(fit$r)) fit$weights <- pseudo_weights(fit)
   if (!scores) fit$scores <- NULL
-  psych_fields(if (mend) with_whole_misfit(fit) else fit, rotate)
+  fields <- psych_fields(if (mend) with_whole_misfit(fit) else fit, rotate)
+  # Without scores, psych may smooth a singular matrix first. That moves it by 1e-10, not 1e-14.
+  if (!(scores && raw) && has_no_inverse(fit$r)) fields$condition <- 1e4 * fields$condition
+  fields
 }
 
-pseudo_weights <- function(fit) psych::Pinv(fit$r, 1e-14) %*% plain(fit$Structure)
+component_weights <- function(fit, scoring, mend) {
+  structure <- plain(fit$Structure)
+  if (has_no_inverse(fit$r)) {
+    if (scoring && !mend) structure else psych::Pinv(fit$r, 1e-14) %*% structure
+  } else if (scoring || is_positive_definite(stats::cov2cor(fit$r))) {
+    solve(fit$r, structure, tol = 0)
+  } else {
+    psych::Pinv(psych::cor.smooth(fit$r)) %*% structure
+  }
+}
 
 standardised <- function(x, covar, missing = FALSE, impute = "median", ...) {
   fill <- function(column) replace(column, is.na(column), match.fun(impute)(column, na.rm = TRUE))
