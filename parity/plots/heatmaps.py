@@ -148,7 +148,7 @@ def _key(ax: Axes, lettering: Lettering) -> None:
     canvas.dress(key, lettering)
     key.spines[:].set_visible(False)
     key.yaxis.tick_right()
-    key.set(xticks=[], yticks=[-1, -0.5, 0, 0.5, 1])
+    key.set(xticks=[], yticks=[-1, 0, 1])
 
 
 def _outline(ax: Axes, edges: NDArray[np.int_]) -> None:

@@ -4,7 +4,7 @@ from parity.evidence.screening_models import ChiSquare, Ranking, Scree, Solution
 from parity.reporting import numbers
 from parity.reporting.screening.view import View
 
-_SIGNIFICANT, _POOR_KMO, _POORLY_EXPLAINED = 0.05, 0.5, 0.2
+_SIGNIFICANT, _POORLY_EXPLAINED = 0.05, 0.2
 
 
 class ModelFindings(View):
@@ -42,10 +42,9 @@ class ModelFindings(View):
         sentences = []
         if kmo := found.kmo:
             band = self.term("band", kmo.band)
-            verdict = "suited" if kmo.overall >= 0.6 else "barely"
-            verdict = "unsuited" if kmo.overall < _POOR_KMO else verdict
+            verdict = {"unacceptable": "unsuited", "miserable": "barely"}.get(kmo.band, "suited")
             sentences.append(self.say(f"suitability.{verdict}", kmo=kmo.overall, band=band))
-            if poor := [name for name, value in kmo.by_variable.items() if value < _POOR_KMO]:
+            if poor := [name for name in kmo.bands if kmo.bands[name] == "unacceptable"]:
                 names = self.in_prose(poor)
                 sentences.append(self.say("suitability.poor", count=len(poor), names=names))
         if test := found.bartlett:

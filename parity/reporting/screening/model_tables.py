@@ -113,13 +113,13 @@ class ModelTables(View):
     def abridged(self, solution: Solution, stem: str) -> str:
         """What the tables of a large solution leave out, and where that is."""
         total = len(solution.loadings.rows)
-        if total <= _MOST_ROWS and not _too_wide(solution):
+        shown = min(total, _MOST_ROWS)
+        if shown == total and not _too_wide(solution):
             return ""
         kinds = {"loadings": True, "structure": solution.structure, "weights": solution.weights}
         return self.paragraph(
             [
-                self.say("solution.some_rows", shown=_MOST_ROWS, total=total)
-                * (total > _MOST_ROWS),
+                self.say("solution.some_rows", shown=shown, total=total) * (shown < total),
                 self.say("solution.two_largest") * _too_wide(solution),
                 self.say("solution.whole", files=[f"{stem}_{n}.csv" for n in kinds if kinds[n]]),
             ]

@@ -67,8 +67,6 @@ class SelectionFindings(View):
 
     def association(self) -> str:
         found = self.record.association
-        if not found.strongest:
-            return self.say("association.no_pair")
         top = found.strongest[0]
         equal = found.smallest_n == found.largest_n
         return self.paragraph(
