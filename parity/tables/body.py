@@ -1,14 +1,18 @@
 """The rows below the header that are not data: empty rows, repeated names, totals and footnotes."""
 
+import math
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import chain, takewhile
 
 import numpy as np
 import pyarrow.compute as pc
 
 from parity.errors import InputError
+from parity.stats.inputs import Floats
 from parity.tables.cells import Cells
-from parity.tables.grid import Block, Floats, Mask, Row, mask_of, place, quoted
+from parity.tables.grid import Block, Mask, Row, mask_of, place, quoted
 from parity.tables.numbers import MARKS, number_in
 from parity.tables.options import ReadOptions
 
@@ -57,14 +61,24 @@ def _rows_where(block: Block, expected: Callable[[str], str], header: list[str])
 
 
 def _whole_rows(block: Block, options: ReadOptions) -> Block:
-    short = set(block.short) - set(options.data_lines)
-    if cut := block.lines[np.isin(block.lines, list(short))].tolist():
-        raise InputError(
-            f"Line {cut[0]} has {block.short[cut[0]]} cells, but the table has "
-            f"{len(block.columns)} columns. Mend it, or set skip_lines = {cut[:20]} to leave such "
-            f"lines out, or data_lines = {cut[:20]} if their last values are missing."
-        )
-    return block
+    width = len(block.columns)
+    ragged = [
+        line
+        for line in block.lines[np.isin(block.lines, list(block.ragged))].tolist()
+        if block.ragged[line] > width or line not in options.data_lines
+    ][:20]
+    if not ragged:
+        return block
+    count = block.ragged[ragged[0]]
+    if count > width:
+        remedy = "Put quotes round any cell that holds the separator"
+    else:
+        remedy = f"Set data_lines = {ragged} if the last values are just missing"
+    raise InputError(
+        f"Line {ragged[0]} has {count} cell{'s' * (count != 1)}, but the table has {width} "
+        f"column{'s' * (width != 1)}. {remedy}, or set skip_lines = {ragged} to leave such lines "
+        "out. If the table was not found rightly, set header_line or separator."
+    )
 
 
 def _without_footnotes(block: Block, options: ReadOptions) -> Block:
@@ -77,7 +91,7 @@ def _without_footnotes(block: Block, options: ReadOptions) -> Block:
         marked = bool(filled and _FOOTNOTE.match(filled[0]))
         if row.line in options.data_lines or not filled or len(block.columns) == 1:
             break
-        if (has_numbers or len(filled) > 1) and not (marked and row.line in block.short):
+        if (has_numbers or len(filled) > 1) and not (marked and row.line in block.ragged):
             break
         if marked or row.line - 1 in block.left_out.get("empty", [])[-_EDGE_ROWS * 50 :]:
             start = at
@@ -85,46 +99,61 @@ def _without_footnotes(block: Block, options: ReadOptions) -> Block:
 
 
 def _without_summaries(block: Block, is_whole: bool, separator: str, options: ReadOptions) -> Block:
-    """Leave out a last or first row that is named as a total or mean and is one; stop at a doubt."""
-    for at in (-1, -1, -1, 0) if is_whole else (-1,):
-        if len(block.lines) < 3 or (row := block.row(at)).line in options.data_lines:
+    """Leave out first or last rows that are named as totals or means, and are. Stop at a doubt."""
+    for end in (-1, 0) if is_whole else (-1,):
+        if len(block.lines) < 3:
+            break
+        inward = range(len(block.lines))[:: 1 if end == 0 else -1][:-2][:6]
+        rows = takewhile(lambda row: row.line not in options.data_lines, map(block.row, inward))
+        edge = next(rows, None)
+        if edge is None:
             continue
-        label = _summary_label(block, row)
-        summarises = is_whole and _summarises(block, row, means=bool(label))
-        if label and summarises:
-            block = block.without(block.lines == row.line, "summary")
-        elif label or summarises:
-            sign = f"is named {quoted(label)}" if label else "holds the sums of the other rows"
+        named = list(takewhile(partial(_is_named_as_summary, block), chain([edge], rows)))
+        # Alone, it is South Dakota.
+        named *= [_label(row)[1] for row in named] != ["SD"]
+        suspects = np.isin(block.lines, [row.line for row in named or [edge]])
+        proven = is_whole and any(
+            _summarises(block, row, ~suspects, named=bool(named)) for row in named or [edge]
+        )
+        if named and proven:
+            block = block.without(suspects, "summary")
+        elif named or proven:
+            lines = block.lines[suspects].tolist()
+            sign = f"is named {quoted(_label(edge)[1])}" if named else "sums the other rows"
             raise InputError(
-                f"{place(separator, row.line).capitalize()} may be a summary: it {sign}. Set "
-                f"skip_lines = [{row.line}] to leave it out, or data_lines = [{row.line}] if it "
-                "is data."
+                f"{place(separator, edge.line).capitalize()} may be a summary: it {sign}. Set "
+                f"skip_lines = {lines} to leave it out, or data_lines = {lines} if it is data."
             )
     return block
 
 
-def _summary_label(block: Block, row: Row) -> str:
-    """The row's name, if it is like "Total" and not a level that other rows have too."""
-    at, label = next(((at, cell) for at, cell in enumerate(row.cells) if cell), (0, ""))
-    if not _SUMMARY.fullmatch(label):
-        return ""
-    return label if mask_of(pc.equal(block.columns[at], label)).sum() <= 1 else ""
+def _label(row: Row) -> tuple[int, str]:
+    return next(((at, cell) for at, cell in enumerate(row.cells) if cell), (0, ""))
 
 
-def _summarises(block: Block, row: Row, *, means: bool) -> bool:
-    """Whether the row's numbers are the sums of the others, to their rounding, in most columns."""
+def _is_named_as_summary(block: Block, row: Row) -> bool:
+    """Whether its name is like "Total", and not a level that other rows have too."""
+    at, label = _label(row)
+    return bool(_SUMMARY.fullmatch(label) and mask_of(pc.equal(block.columns[at], label)).sum() < 2)
+
+
+def _summarises(block: Block, row: Row, data: Mask, *, named: bool) -> bool:
+    """Whether in most columns its number is the sum of the data, or, if it is named, their mean."""
     numeric = [at for at, cell in enumerate(row.cells) if not np.isnan(number_in(cell))][:8]
     matches = 0
     for at in numeric:
         cells = Cells(block.columns[at], ())
-        marks = MARKS if cells.plain is None else MARKS[:1]
-        own = block.lines == row.line
-        matches += any(_is_summary(cells.numbers(mark), own, means=means) for mark in marks)
-    return matches >= max(len(numeric) / 2, 1 if means else 2)
+        readings = map(cells.numbers, MARKS if cells.plain is None else MARKS[:1])
+        matches += any(
+            _is_summary(values[block.lines == row.line][0], values[data], named=named)
+            for values in readings
+        )
+    return matches >= max(len(numeric) / 2, 1 if named else 2)
 
 
-def _is_summary(values: Floats, own: Mask, *, means: bool) -> bool:
-    value, others = values[own][0], values[~own & np.isfinite(values)]
-    if means and len(others):
-        return any(np.isclose(value, [others.sum(), others.mean()], rtol=5e-3, atol=0))
-    return np.count_nonzero(others) >= 5 and bool(np.isclose(value, others.sum(), 1e-4, 0))
+def _is_summary(value: float, data: Floats, *, named: bool) -> bool:
+    data = data[np.abs(data) < 1e150]
+    if named and len(data):
+        return any(math.isclose(value, it, rel_tol=5e-3) for it in (data.sum(), data.mean()))
+    stands_out = np.count_nonzero(data) >= 5 and abs(value) > np.abs(data).max()
+    return bool(stands_out and math.isclose(value, data.sum(), rel_tol=1e-4))

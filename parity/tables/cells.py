@@ -7,11 +7,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from parity.stats.inputs import Floats
 from parity.tables.dates import Dates
-from parity.tables.grid import Floats, Mask, mask_of
-from parity.tables.numbers import ERRORS, GAPS, Mark, Spellings, number_in
+from parity.tables.numbers import ERRORS, GAPS, Mark, Spellings, characters_of, number_in
 
 _NULL = pa.scalar(None, pa.string())
+_ZERO, _NA = pa.scalar(0, pa.int32()), pa.scalar("NA")
 _GAPS = pa.array(sorted(GAPS))
 _SPACES = " \t\r\n\x00\x0b\x0c\x1a\u00a0\u200b\u202f\u3000\ufeff"
 # Past this, a float no longer holds every whole number.
@@ -29,32 +30,43 @@ class Cells:
     def text(self) -> pa.Array:
         """Trimmed, and null where a cell is empty, a spreadsheet's error or a code for missing."""
         text = pc.utf8_trim(self.raw.cast(pa.string()), _SPACES)
-        absent = pc.is_in(text, pa.array(["", *ERRORS, *self._missing]))
-        return pc.if_else(absent, _NULL, text)
-
-    @cached_property
-    def gaps(self) -> Mask:
-        """The cells such as NA, which are missing values if the column holds numbers."""
-        return mask_of(pc.is_in(self.text, _GAPS))
+        return _nulled(text, pc.is_in(text, pa.array(["", *ERRORS, *self._missing])))
 
     @cached_property
     def filled(self) -> pa.Array:
-        """The text, with null for the gaps too."""
-        return pc.if_else(self.gaps, _NULL, self.text) if self.gaps.any() else self.text
+        """The text, with null too for the likes of NA, which are gaps among numbers."""
+        if self._clean is not None and self.is_text:
+            return self._bare
+        return _nulled(self.text, pc.is_in(self.text, _GAPS))
+
+    def gaps(self) -> list[str]:
+        """Which of the likes of NA there are."""
+        if not self.is_text or self.filled.null_count == self.raw.null_count:
+            return []
+        text = self.text if self._clean is None else self.raw
+        found = text.filter(self.filled.is_null()).unique().to_pylist()
+        return [cell for cell in found if cell and cell not in self._missing]
 
     @cached_property
-    def clean(self) -> Floats | None:
-        """The values, if every cell is a number as a program writes it, or null."""
+    def plain(self) -> Floats | None:
+        """The values, if every cell is a gap or a number as a program writes it."""
+        return _floats(self.filled) if self._clean is None else self._clean
+
+    @cached_property
+    def _clean(self) -> Floats | None:
+        """The same, for cells that need no trimming: most of any large file."""
         if self.is_text:
-            return _floats(self.raw)
+            return _floats(self._bare)
         if pa.types.is_integer(self.raw.type) or pa.types.is_floating(self.raw.type):
             return np.asarray(self.raw.to_numpy(zero_copy_only=False), dtype=float)
         return None
 
     @cached_property
-    def plain(self) -> Floats | None:
-        """The values, if every cell is such a number or a gap."""
-        return _floats(self.filled) if self.clean is None else self.clean
+    def _bare(self) -> pa.Array:
+        absent = pc.equal(pc.binary_length(self.raw), _ZERO)
+        if b"N" in characters_of(self.raw):
+            absent = pc.or_(absent, pc.equal(self.raw, _NA))
+        return _nulled(self.raw, absent)
 
     @cached_property
     def spellings(self) -> Spellings:
@@ -65,7 +77,7 @@ class Cells:
         return Dates(self.filled)
 
     def has_point(self) -> bool:
-        return self.is_text and b"." in (self.raw.buffers()[2] or pa.py_buffer(b"")).to_pybytes()
+        return self.is_text and b"." in characters_of(self.raw)
 
     def numbers(self, mark: Mark) -> Floats:
         """NaN wherever a cell is not a number under this decimal mark."""
@@ -92,6 +104,10 @@ def _usual_type(raw: pa.Array) -> pa.Array:
     if pa.types.is_duration(raw.type):
         return pa.array(raw.to_numpy(zero_copy_only=False) / np.timedelta64(1, "s"))
     return raw.cast(pa.string())
+
+
+def _nulled(text: pa.Array, absent: pa.Array) -> pa.Array:
+    return pc.if_else(absent, _NULL, text) if absent.true_count else text
 
 
 def _floats(text: pa.Array) -> Floats | None:

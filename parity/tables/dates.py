@@ -87,7 +87,7 @@ class Dates:
     def _number(self, name: str) -> NDArray[np.float64]:
         distinct = self._parts[name].dictionary_encode()
         values = [
-            _MONTHS.index(part[:3].lower()) + 1 if part.isalpha() else float(part or 0)
+            _MONTHS.index(part[:3].casefold()) + 1 if part.isalpha() else float(part or 0)
             for part in distinct.dictionary.to_pylist()
         ]
-        return np.array(values, dtype=float)[np.asarray(distinct.indices)]
+        return np.asarray(np.take(values, distinct.indices), dtype=float)

@@ -1,5 +1,6 @@
 """From the bytes of a text file to its lines."""
 
+import codecs
 import re
 from pathlib import Path
 from typing import TextIO
@@ -20,11 +21,15 @@ _CELL_ENDS = re.compile(rb'[,;\t\r\n"]')
 
 
 def detect_encoding(path: Path) -> str:
-    match = charset_normalizer.from_bytes(_sample(path), cp_isolation=list(_ENCODINGS)).best()
+    sample = _sample(path)
+    # Left to guess, the library takes a few symbols such as ± or € in UTF-8 for Chinese.
+    if sample.decode(errors="ignore").encode() == sample:
+        return "UTF-8"
+    match = charset_normalizer.from_bytes(sample, cp_isolation=list(_ENCODINGS)).best()
     if match is None:
         raise InputError(
             "Its text encoding could not be told. If it is a text file, set encoding "
-            "(--encoding), such as utf-8, gbk, big5, cp932 or cp1252."
+            "(--encoding), such as gbk, big5, cp932, cp1252 or utf-16-le."
         )
     return _ENCODINGS[match.encoding]
 
@@ -33,14 +38,16 @@ def _sample(path: Path) -> bytes:
     """The cells that are not ASCII, wherever they are: among digits, a few letters are drowned."""
     cells: dict[bytes, None] = {}
     with path.open("rb") as file:
-        if (start := file.read(_SAMPLE_BYTES))[:2] in (b"\xff\xfe", b"\xfe\xff"):
+        if (start := file.read(_SAMPLE_BYTES))[:2] in (codecs.BOM_LE, codecs.BOM_BE):
             return start
+        if start.startswith(codecs.BOM_UTF8):
+            return b""
         file.seek(0)
         while len(cells) < 500 and (part := file.read(1 << 20) + file.readline(1 << 24)):
             for line in () if part.isascii() else part.splitlines():
                 if not line.isascii():
                     cells |= {cell: None for cell in _CELL_ENDS.split(line) if not cell.isascii()}
-    text = b" ".join(list(cells)[:500]).removeprefix(b"\xef\xbb\xbf") + b" "
+    text = b" ".join(list(cells)[:500]) + b" "
     return text * (20 if len(text) < 2000 else 1)
 
 

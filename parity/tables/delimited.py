@@ -19,7 +19,7 @@ import pyarrow.csv
 from parity.errors import InputError
 from parity.evidence.values import note
 from parity.tables.decoding import checked, detect_encoding, open_text
-from parity.tables.grid import Block, Row, Sheet, block_of_rows
+from parity.tables.grid import BLOCK_CELLS, Block, Row, Sheet, block_of_rows
 from parity.tables.numbers import spelling_of
 from parity.tables.options import ReadOptions
 
@@ -50,17 +50,18 @@ class _TextFile:
         with open_text(self.path, self.encoding) as file:
             for _ in range(line - 1):
                 file.readline()
-            while text := file.read(BLOCK_CHARACTERS):
-                text += "" if text.endswith("\n") else file.readline()
+            size = 2 * BLOCK_CELLS
+            while text := file.read(min(size, BLOCK_CHARACTERS)):
+                text += "" if text.endswith("\n") else file.readline().removesuffix("\n") + "\n"
                 data = checked(text, line, self.encoding)
-                count = data.count(b"\n") + (not data.endswith(b"\n"))
+                count = data.count(b"\n")
+                size = BLOCK_CELLS * len(text) // (count * width)
                 block = self._regular_block(data, np.arange(line, line + count), width, least)
                 if block is None:
                     # A quoted cell may run on past the end of the block.
                     more = self._checked(iter(file.readline, ""), line + count)
-                    lines = chain(re.findall(r".*\n|.+", text), more)
+                    lines = chain(re.findall(r".*\n", text), more)
                     rows = list(self._rows(lines, line, until=line + count))
-                    _refuse_long_rows(rows, width)
                     block = block_of_rows(rows, width, least)
                     count = rows[-1].line - line + 1 + "".join(rows[-1].cells).count("\n")
                 line += count
@@ -105,9 +106,7 @@ class _TextFile:
         if unclosed or any(extra.unique().to_pylist() != [""] for extra in columns[width:]):
             return None
         empty = [pa.repeat("", len(lines))] * (width - len(columns))
-        return Block(lines, columns[:width] + empty).without(
-            np.isin(lines, list(self.skip_lines)), "skipped"
-        )
+        return Block(lines, columns[:width] + empty).skipping(self.skip_lines)
 
     def _rows(self, lines: Iterable[str], first: int, until: float = np.inf) -> Iterator[Row]:
         record: list[str] = []
@@ -217,13 +216,3 @@ def _quotes_text(lines: list[str], separator: str) -> bool:
     header = lines and re.fullmatch(rf"{_QUOTED}(?:{between}{_QUOTED})*\n?", lines[0])
     unquoted = (re.sub(r'"(?:[^"\\]|\\.|"")*"', "", line) for line in lines[1:])
     return bool(header) and any(rest.strip(separator + " \n") for rest in unquoted)
-
-
-def _refuse_long_rows(rows: list[Row], width: int) -> None:
-    for line, cells in rows:
-        if "".join(cells[width:]).strip():
-            raise InputError(
-                f"Line {line} has {len(cells)} cells, but the table has {width} columns. Put "
-                f"quotes round any cell that holds the separator, or set skip_lines = [{line}], "
-                "or separator if the wrong one was found."
-            )

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 from zipfile import BadZipFile
@@ -60,13 +61,15 @@ def open_file(path: Path, options: ReadOptions) -> Sheet | Grid:
     family = family_of(path)
     if options.sheet and family not in ("workbook", "r"):
         raise InputError("It has no sheets, but sheet (--sheet) is set. Remove the setting.")
+    if family == "text":
+        return open_delimited(path, options)
+    if family == "workbook":
+        return open_workbook(path, options)
     if family == "parquet":
-        return open_parquet(path)
-    if family == "labelled":
-        return open_labelled(path, options)
-    if family == "r":
-        return open_rds(path, options)
-    return open_workbook(path, options) if family == "workbook" else open_delimited(path, options)
+        grid = open_parquet(path)
+    else:
+        grid = open_rds(path, options) if family == "r" else open_labelled(path, options)
+    return replace(grid, blocks=lambda: (it.skipping(options.skip_lines) for it in grid.blocks()))
 
 
 def source_of(path: Path, format: str, shape: tuple[int, int], reading: list[Note]) -> Source:

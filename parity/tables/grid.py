@@ -1,6 +1,6 @@
 """What every format is turned into: named columns of cells, in blocks of rows."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -12,10 +12,10 @@ from parity.errors import InputError
 from parity.evidence.values import Note
 
 MAX_COLUMNS = 5_000
+BLOCK_CELLS = 4_000_000
 _LISTED = 12
 
 DeclaredKind = Literal["continuous", "ordinal", "nominal", "label"]
-Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
 
@@ -29,8 +29,8 @@ class Block:
     lines: NDArray[np.int64]
     """Where each row starts in the file, from 1."""
     columns: list[pa.Array]
-    short: dict[int, int] = field(default_factory=dict)
-    """The lines that had too few cells, with the number that they had."""
+    ragged: dict[int, int] = field(default_factory=dict)
+    """The lines that had too few or too many cells, with the number that they had."""
     left_out: dict[str, list[int]] = field(default_factory=dict)
     """The lines that were not data, by reason."""
 
@@ -38,13 +38,16 @@ class Block:
         cells = [(column[at].as_py() or "").strip() for column in self.columns]
         return Row(int(self.lines[at]), cells)
 
+    def skipping(self, lines: Collection[int]) -> "Block":
+        return self.without(np.isin(self.lines, list(lines)), "skipped")
+
     def without(self, unwanted: Mask, reason: str) -> "Block":
         if not unwanted.any():
             return self
         lines = self.left_out.get(reason, []) + self.lines[unwanted].tolist()
         kept = pa.array(~unwanted)
         columns = [column.filter(kept) for column in self.columns]
-        return Block(self.lines[~unwanted], columns, self.short, self.left_out | {reason: lines})
+        return Block(self.lines[~unwanted], columns, self.ragged, self.left_out | {reason: lines})
 
 
 @dataclass(frozen=True)
@@ -94,7 +97,11 @@ def block_of_rows(rows: Sequence[Row], width: int, least: int = 0) -> Block:
     return Block(
         np.array([row.line for row in rows], dtype=np.int64),
         [pa.array(column, pa.string()) for column in columns],
-        short={row.line: len(row.cells) for row in rows if len(row.cells) < least},
+        ragged={
+            line: len(cells)
+            for line, cells in rows
+            if len(cells) < least or "".join(cells[width:]).strip()
+        },
     )
 
 

@@ -5,20 +5,21 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 import numpy as np
 
 from parity.errors import InputError
 from parity.evidence.values import Note, note
+from parity.stats.inputs import Floats
 from parity.tables.body import RULE, data_blocks
 from parity.tables.dates import looks_like_date
-from parity.tables.grid import Floats, Grid, Row, Sheet, check_width, listed, place, quoted
-from parity.tables.numbers import GAPS, number_in
+from parity.tables.grid import Grid, Row, Sheet, check_width, listed, place, quoted
+from parity.tables.numbers import GAPS, number_in, spelling_of
 from parity.tables.options import ReadOptions
 
 _YEAR_LABEL = re.compile(r"(?i)|years?|time|年份?|年度|时间|jahr|année")
-_IN_BRACKETS = re.compile(r"[(\[（].*[)\]）]")
+_UNIT = re.compile(r"[(\[（].*[)\]）]|[%$€£¥]|.?元")
 
 
 def find_table(sheet: Sheet, options: ReadOptions) -> Grid:
@@ -71,8 +72,8 @@ def _extent(cells: list[str]) -> int:
     return next((at for at in range(len(cells), 0, -1) if cells[at - 1]), 0)
 
 
-def _are_years(values: Floats) -> np.ndarray:
-    return np.asarray((values >= 1900) & (values <= 2100) & (values == np.rint(values)))
+def _are_years(values: Floats) -> bool:
+    return bool(np.isin(values, range(1900, 2101)).all())
 
 
 @dataclass(frozen=True)
@@ -118,29 +119,29 @@ class _Top:
     def header_row(self) -> int:
         """The first row that spans the table; of several lines of names, the first whole one."""
         used = self.filled[self.lower].any(axis=0)
-        spans = self.filled[:, used].sum(axis=1)
-        names = [
-            spans[at] > used.sum() / 2 or self._names_every_number(at)
-            for at in range(len(self.rows))
-        ]
-        at = names.index(True) if any(names) else int(spans.argmax())
-        while self._is_second_header(at + 1, 1) and self._is_title(at):
-            at += 1
-        return at
+        counts = self.filled[:, used].sum(axis=1)
+        # The corner above row names is often blank.
+        spans = counts + (used[0] & ~self.filled[:, 0] & (counts > 0))
+        names = (self.words | ~self.numeric).all(axis=1) & self.numeric[1:].any()
+        wide = np.flatnonzero((spans > used.sum() / 2) | names).tolist() or [int(spans.argmax())]
+        # Export details come as pairs, such as "Rows: | 40".
+        is_pair = self.filled[:, 0] & (self.filled.sum(axis=1) <= 2)
+        if is_pair[0] and names[after_pairs := int(is_pair.argmin())]:
+            wide = [at for at in wide if at >= after_pairs]
+        for at, below in pairwise(wide):
+            if not (self._is_second_header(below, 1) and self._is_title(at, below)):
+                return at
+        return wide[-1]
 
-    def _names_every_number(self, at: int) -> bool:
-        return bool(self.numeric[1:].any() and self.words[at, self.numeric].all())
-
-    def _is_title(self, at: int) -> bool:
-        """Whether a row names fewer of the numeric columns apart than the one below it."""
-        here, below = (set(row[self.numeric]) - {""} for row in self.text[at : at + 2])
-        numbers = ~np.isnan(self.values[at, self.numeric])
-        whole = len(below) == self.numeric.sum()
-        shorter = len(self.rows[at].cells) < min(
-            self.usual_length - 1, len(self.rows[at + 1].cells)
+    def _is_title(self, at: int, below: int) -> bool:
+        """Whether a row is less fit to name the numeric columns than a row below that does."""
+        own, other = (set(self.text[row, self.numeric]) - {""} for row in (at, below))
+        cells = self.rows[at].cells
+        return len(other) == self.numeric.sum() and (
+            len(own) < len(other)
+            or not self.usual_length - 1 <= len(cells) <= len(self.rows[below].cells)
+            or cells[0].startswith("# ")
         )
-        is_pair = self.filled[at].sum() <= 2 < self.filled[at + 1].sum() and self.text[at, 0]
-        return bool(whole and (len(here) < len(below) or numbers.all() or shorter or is_pair))
 
     def _is_second_header(self, at: int, least_words: int = 2) -> bool:
         if at >= len(self.rows) - 1 or self.rows[at].line in self.options.data_lines:
@@ -148,7 +149,9 @@ class _Top:
         words = self.text[at, self.numeric & self.words[at]]
         if not np.isnan(self.values[at, self.numeric]).all():
             return False
-        return len(words) >= least_words or any(map(_IN_BRACKETS.fullmatch, words))
+        # A line of units has dashes for the columns that have none.
+        dashes = set(self.text[at]) <= {"", "-", "–", "—"}
+        return len(words) >= least_words or any(map(_UNIT.fullmatch, words)) or dashes
 
     def names_and_start(self, at: int, notes: list[Note]) -> tuple[list[str], int]:
         header, start = self.rows[at].cells, at + 1
@@ -186,28 +189,37 @@ class _Top:
         return all(len(one) < count for one in alone) and len(names) == count
 
     def _joined(self, upper: int, lower: int) -> list[str]:
-        groups = accumulate(self.text[upper], lambda left, name: name or left)
+        groups: Iterator[str] = accumulate(self.text[upper], lambda left, name: name or left)
         pairs = zip(self.text[upper], groups, self.text[lower], strict=True)
         names = [f"{group} {name}".strip() if name else own for own, group, name in pairs]
         return names + [""] * (len(self.rows[lower].cells) - len(names))
 
-    def _refuse_data_as_names(self, at: int) -> None:
-        values = self.values[at, self.numeric]
-        if self.words[at, self.numeric].any() and np.isnan(values).mean() >= 0.2:
-            return
-        values = values[~np.isnan(values)]
-        if not len(values) and not any(map(looks_like_date, self.text[at, :1])):
-            return
+    def _are_names(self, at: int) -> bool:
+        """Whether a row can be a header: words, or numbers as years, waves and items have."""
+        columns = np.flatnonzero(self.numeric).tolist()
+        named = [self.words[at, column] or self._has_own_unit(at, column) for column in columns]
+        values = self.values[at, columns][~np.array(named, dtype=bool)]
+        values = values[np.isfinite(values)]
+        if not len(values):
+            return any(named) or not looks_like_date(self.text[at, 0])
+        if sum(named) >= len(values) / 4:
+            return True
         steps = np.diff(values)
         in_order = len(values) > 1 and ((steps > 0).all() or (steps < 0).all())
-        years = _are_years(values).all() and not self._columns_hold_years(at + 1)
-        even = in_order and np.allclose(steps, steps[0])
-        numbered = even and values[0] in (0, 1) and steps[0] == 1
-        if len(values) and years and (in_order or not self.numeric[0]):
-            return
-        if even and (
-            len(values) >= 8 or (numbered and self._is_unusual(at)) or not self.text[at, 0]
-        ):
+        if _are_years(values) and not self._columns_hold_years(at + 1):
+            return bool(in_order or not self.numeric[0])
+        if not (in_order and np.allclose(steps, steps[0])):
+            return False
+        numbered = values[0] in (0, 1) and steps[0] == 1 and self._is_unusual(at)
+        return len(values) >= 8 or numbered or not self.text[at, 0]
+
+    def _has_own_unit(self, at: int, column: int) -> bool:
+        """Whether a cell is like "30 min" over bare numbers."""
+        own, *below = map(spelling_of, self.text[at : at + 6, column])
+        return bool(own and own.unit) and not any(other and other.unit for other in below)
+
+    def _refuse_data_as_names(self, at: int) -> None:
+        if self._are_names(at):
             return
         line = self.rows[at].line
         raise InputError(
@@ -239,11 +251,11 @@ class _Top:
         unlabelled = all(map(_YEAR_LABEL.fullmatch, labels))
         if len(values) < 3 - unlabelled:
             return False
-        years = _are_years(values).all() and not self._columns_hold_years(at + 1)
+        years = _are_years(values) and not self._columns_hold_years(at + 1)
         if years and unlabelled and (len(labels) or len(values) > 2) and not np.ptp(values):
             return True
         numbered = len(values) >= 5 and (np.abs(values) == np.arange(1, len(values) + 1)).all()
-        if years or (numbered and self._is_unusual(at)):
+        if years or (numbered and len(self.rows) > at + 5 and self._is_unusual(at)):
             line = self.rows[at].line
             raise InputError(
                 f"{place(self.sheet.separator, line).capitalize()} may be a second header line: "

@@ -26,6 +26,10 @@ def usual_spellings(levels: Mapping[str, int]) -> dict[str, str]:
     return {level: usual[key] for key, group in groups.items() for level in group}
 
 
+def tidy_level(level: str) -> str:
+    return unicodedata.normalize("NFC", level).replace("\u00a0", " ")
+
+
 def gaps_among(levels: Collection[str], gaps: set[str], gaps_in_numbers: set[str]) -> set[str]:
     """Which of the likes of NA in a text column are missing values and not levels."""
     if levels and {_key(level) for level in levels} <= _YES_AND_NO:

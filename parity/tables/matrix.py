@@ -2,6 +2,8 @@
 
 import re
 from dataclasses import dataclass
+from itertools import takewhile
+from operator import not_
 
 import numpy as np
 import pandas as pd
@@ -9,8 +11,9 @@ import pyarrow as pa
 
 from parity.errors import InputError
 from parity.evidence.values import Note, note
-from parity.tables.grid import Floats, Grid, Row, Sheet, check_width, place, quoted
-from parity.tables.numbers import GAPS, number_in
+from parity.stats.inputs import Floats
+from parity.tables.grid import Grid, Row, Sheet, check_width, place, quoted
+from parity.tables.numbers import GAPS
 from parity.tables.options import ReadOptions
 from parity.tables.survey import tidy_name, unique_names
 
@@ -22,7 +25,8 @@ _MEASURE = re.compile(
 )
 _DESCRIPTIVE = re.compile(r"(?i)m|mean|sd|std\.?( ?dev\w*\.?)?|均值|标准差")
 _NUMBERED = re.compile(r"\(?\d+[.)] ?(?=\D)")
-# Half a unit in the third decimal, where the two triangles were rounded apart.
+_PLAIN_FORMS = str.maketrans(",−–", ".--")
+# One unit in the third decimal, where the two triangles were rounded apart.
 _ROUNDING = 1.001e-3
 
 
@@ -38,7 +42,7 @@ def read_matrix(opened: Sheet | Grid, options: ReadOptions) -> Correlations:
     rows, counts = _without_other_statistics(_rows(opened, options))
     header, rows = _split_header(rows, options)
     check_width(len(rows))
-    # The variables' names are in the last column that has words or numbers too large to be r.
+    # The variables' names are in the last of the columns of words at the left.
     start = 1 + max(_last_label(row.cells[: len(header) or None][:3]) for row in rows)
     labels = [next(filter(_is_name, row.cells[:start][::-1]), "") for row in rows]
     width = max(len(row.cells) for row in rows)
@@ -48,8 +52,6 @@ def read_matrix(opened: Sheet | Grid, options: ReadOptions) -> Correlations:
     values = np.array([[_value(row, at, opened.separator) for at in columns] for row in rows])
     heads = [header[at] if at < len(header) else "" for at in columns]
     values, names = _square(values, labels, heads)
-    if np.isnan(values).any():
-        notes.append(note("tables.matrix_completed"))
     matrix = _completed(values, names, notes)
     stated = [int(count) for count in counts if count >= 1]
     if isinstance(opened, Grid) and opened.n_obs:
@@ -69,8 +71,9 @@ def is_correlation_matrix(frame: pd.DataFrame) -> bool:
     if any(dtype.kind not in "if" for dtype in square.dtypes):
         return False
     values = square.to_numpy(dtype=float)
-    differs = (np.abs(values) > 1 + _ROUNDING) | (np.abs(values - values.T) > _ROUNDING)
-    return bool(np.allclose(np.diag(values), 1) and not differs.any() and (values % 1 > 0).any())
+    if (np.abs(values) > 1 + _ROUNDING).any() or not np.allclose(np.diag(values), 1):
+        return False
+    return bool((values % 1 > 0).any() and not (np.abs(values - values.T) > _ROUNDING).any())
 
 
 def _rows(opened: Sheet | Grid, options: ReadOptions) -> list[Row]:
@@ -82,8 +85,9 @@ def _rows(opened: Sheet | Grid, options: ReadOptions) -> list[Row]:
             text = zip(*(it.cast(pa.string()).to_pylist() for it in block.columns), strict=True)
             rows += map(Row, block.lines.tolist(), ([c or "" for c in row] for row in text))
             _within_limit(rows[-1])
-    tidy = (Row(line, [cell.strip() for cell in cells]) for line, cells in rows)
-    return [row for row in tidy if any(row.cells)]
+    rows = [row for row in rows if any(map(str.strip, row.cells))]
+    margin = min((len(list(takewhile(not_, row.cells))) for row in rows), default=0)
+    return [Row(line, [cell.strip() for cell in cells[margin:]]) for line, cells in rows]
 
 
 def _within_limit(row: Row) -> int:
@@ -93,11 +97,11 @@ def _within_limit(row: Row) -> int:
 
 
 def _number(cell: str) -> float:
+    # No correlation has thousands, so either mark is a decimal one.
     try:
-        return float(cell)
+        return float(cell.rstrip("*† ").translate(_PLAIN_FORMS))
     except ValueError:
-        # No correlation has thousands, so either mark is a decimal one.
-        return number_in(cell.rstrip("*†").strip().replace(",", "."))
+        return np.nan
 
 
 def _is_name(cell: str) -> bool:
@@ -215,7 +219,8 @@ def _completed(values: Floats, names: list[str], notes: list[Note]) -> Floats:
         # Some programs fill the unused triangle with zeros.
         if not values[triangle].any() and np.nan_to_num(values[triangle.T]).any():
             values = np.where(triangle, np.nan, values)
-            notes.append(note("tables.matrix_completed"))
+    if np.isnan(values).any():
+        notes.append(note("tables.matrix_completed"))
     refuse(
         np.abs(np.where(off, 1, values) - 1) > _ROUNDING,
         "is {:g}, not 1. Turn covariances into correlations first (cov2cor in R), and put 1 in "

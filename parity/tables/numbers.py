@@ -9,7 +9,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from parity.tables.grid import Floats, mask_of
+from parity.stats.inputs import Floats
+from parity.tables.grid import mask_of
 
 Mark = Literal[".", ","]
 MARKS: tuple[Mark, ...] = (".", ",")
@@ -33,17 +34,19 @@ _PARTS = (
     r"(?P<before>[^0-9]{0,8}?)(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?\.?)"
     r"(?P<exponent>[eE][+-]?[0-9]+)?(?P<after>[^0-9]{0,14})"
 )
-_INFINITY = r"[+-]?(?i:inf|infinity)"
+_INFINITY = r"[+-]?(?:inf|Inf|INF|infinity|Infinity)"
 _WITH_POINT = re.compile(
     r"(\d*|[1-9]\d{0,2}((,\d{3})+|(,\d\d)+,\d{3}|( \d{3})+|('\d{3})+))(\.\d*)?"
 )
+_LATER_DIGITS = re.compile("[1-9][0-9]*|(?<=0)[0-9]+")
 _SWAP_MARKS = str.maketrans(".,", ",.")
+_WITHOUT_THOUSANDS = {".": str.maketrans("", "", ",' "), ",": str.maketrans(",", ".", ".' ")}
 _CURRENCY = r"[A-Z]{0,2}\$|[€£¥₹₩₽₺₪฿]|USD|EUR|GBP|JPY|CNY|RMB|CHF|INR"
 _BEFORE = re.compile(rf"\(?[-+△▲]? ?(?P<unit>{_CURRENCY})? ?[-+(]? ?")
 # A capital straight after the digits makes a name (4G, 12A), and so does an ordinal's ending.
 _AFTER = re.compile(
     rf"\)?-?(?P<unit> ?(?:{_CURRENCY}|%|℃|°[CF]?)"
-    r"|(?![A-Z]|st$|nd$|rd$|th$) ?[^\W\d_](?:[^\W\d_]|/)*)?\)?"
+    r"|(?![A-Z¹²³⁴-⁹ᵃ-ᶜ½¼¾]|st$|nd$|rd$|th$) ?[^\W\d_](?:[^\W\d_]|/)*)?\)?"
 )
 
 
@@ -65,13 +68,27 @@ class Spelling:
     """Whether it has a leading zero, as a postcode may."""
 
 
+def characters_of(text: pa.Array) -> bytes:
+    """Every cell end to end, for a quick look."""
+    _, offsets, data = text.buffers()
+    ends = np.frombuffer(offsets, np.int32, len(text) + 1, 4 * text.offset)
+    return bytes(memoryview(data or b"")[ends[0] : ends[-1]])
+
+
 def is_money(unit: str) -> bool:
     return bool(re.fullmatch(_CURRENCY, unit))
 
 
-@lru_cache(maxsize=4096)
 def spelling_of(text: str) -> Spelling | None:
-    text = text.translate(_PLAIN_FORMS)
+    return _spelling(_LATER_DIGITS.sub(lambda run: "9" * len(run[0]), _in_plain_forms(text)))
+
+
+def _in_plain_forms(text: str) -> str:
+    return text if text.isascii() else text.translate(_PLAIN_FORMS)
+
+
+@lru_cache(maxsize=4096)
+def _spelling(text: str) -> Spelling | None:
     if re.fullmatch(_INFINITY, text):
         return Spelling(0, 0)
     if not (parts := re.fullmatch(_PARTS, text)):
@@ -102,8 +119,8 @@ def number_in(text: str, mark: Mark = ".") -> float:
     if not (spelling := spelling_of(text)):
         return np.nan
     mark = mark if mark in spelling.marks else spelling.marks[0]
-    digits = text.translate(_PLAIN_FORMS)[spelling.start : len(text) - spelling.tail]
-    bare = re.sub(_thousands(mark), "", digits).replace(",", ".")
+    digits = _in_plain_forms(text)[spelling.start : len(text) - spelling.tail]
+    bare = digits.translate(_WITHOUT_THOUSANDS[mark])
     return float(bare) * (-1 if spelling.negative else 1) / (100 if spelling.unit == "%" else 1)
 
 
@@ -111,8 +128,9 @@ class Spellings:
     """The spelling of every cell in a column. Cells that differ only in digits are judged once."""
 
     def __init__(self, text: pa.Array) -> None:
-        if pc.any(pc.match_substring_regex(text, _FANCY)).as_py():
-            plain = [cell and cell.translate(_PLAIN_FORMS) for cell in text.to_pylist()]
+        is_ascii = characters_of(text).isascii()
+        if not is_ascii and pc.any(pc.match_substring_regex(text, _FANCY)).as_py():
+            plain = [cell and _in_plain_forms(cell) for cell in text.to_pylist()]
             text = pa.array(plain, pa.string())
         self._text = text
         shapes = _shapes(text.fill_null("")).dictionary_encode()
@@ -120,7 +138,7 @@ class Spellings:
         known: dict[Spelling | None, int] = {None: 0}
         codes = np.zeros(len(likely), dtype=np.int32)
         codes[mask_of(likely)] = [
-            known.setdefault(spelling_of(shape), len(known))
+            known.setdefault(_spelling(shape), len(known))
             for shape in shapes.dictionary.filter(likely).to_pylist()
         ]
         self.codes = codes[shapes.indices.to_numpy()]
@@ -136,15 +154,11 @@ class Spellings:
         return values
 
 
-def _thousands(mark: Mark) -> str:
-    return f"[{mark.translate(_SWAP_MARKS)}' ]"
-
-
 def _parsed(cells: pa.Array, spelling: Spelling, mark: Mark) -> Floats:
     if spelling.start or spelling.tail:
         cells = pc.utf8_slice_codeunits(cells, spelling.start, -spelling.tail or None)
     if spelling.grouped or spelling.doubtful:
-        cells = pc.replace_substring_regex(cells, _thousands(mark), "")
+        cells = pc.replace_substring_regex(cells, f"[{mark.translate(_SWAP_MARKS)}' ]", "")
     if mark == ",":
         cells = pc.replace_substring(cells, ",", ".")
     values: Floats

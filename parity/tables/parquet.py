@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -10,9 +11,8 @@ import pyarrow.parquet as pq
 
 from parity.errors import InputError
 from parity.evidence.values import note
-from parity.tables.grid import Block, Grid, check_width, listed, quoted
+from parity.tables.grid import BLOCK_CELLS, Block, Grid, check_width, listed, quoted
 
-BLOCK_CELLS = 4_000_000
 _BINARY = (pa.types.is_binary, pa.types.is_large_binary, pa.types.is_fixed_size_binary)
 
 
@@ -87,8 +87,9 @@ def _is_usable(kind: pa.DataType) -> bool:
 
 
 def _check_same_columns(schema: pa.Schema, other: pa.Schema, first: Path, file: Path) -> None:
-    def kinds(columns: pa.Schema) -> set[tuple[str, bool, bool]]:
-        return {(c.name, _is_usable(c.type), pa.types.is_temporal(c.type)) for c in columns}
+    def kinds(columns: pa.Schema) -> set[tuple[Any, ...]]:
+        tests = (_is_usable, pa.types.is_temporal, pa.types.is_dictionary)
+        return {(column.name, *(test(column.type) for test in tests)) for column in columns}
 
     empty = {column.name for column in (*schema, *other) if pa.types.is_null(column.type)}
     differing = set(schema.names) ^ set(other.names)
@@ -105,4 +106,5 @@ def _partition_keys(file: Path, folder: Path) -> dict[str, str | None]:
     within = file.relative_to(folder)
     names = [part.partition("=")[0] for part in within.parts[:-1] if "=" in part]
     scheme = ds.HivePartitioning(pa.schema([(name, pa.string()) for name in names]))
-    return dict.fromkeys(names) | ds.get_partition_keys(scheme.parse(within.as_posix()))
+    values = ds.get_partition_keys(scheme.parse(within.as_posix()))
+    return {name: values.get(name) for name in names}

@@ -32,6 +32,8 @@ class LoadedTable:
 def load_table(path: str | PathLike[str], options: ReadOptions | None = None) -> LoadedTable:
     """A table to be analysed, with what its file says of it and how it was read."""
     options = options or ReadOptions()
+    if options.n_obs and not options.matrix:
+        raise InputError("n_obs is for a correlation matrix. Set matrix (--matrix), or remove it.")
     table = _load(Path(path), options)
     if not (options.matrix or options.header_line) and is_correlation_matrix(table.frame):
         raise InputError(

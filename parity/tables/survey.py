@@ -11,10 +11,12 @@ import pandas as pd
 from parity.errors import InputError
 from parity.evidence.values import Note, note
 from parity.tables.cells import Cells
-from parity.tables.columns import Column, Habits, Reading
+from parity.tables.column import Column, Habits, Reading
 from parity.tables.grid import Block, DeclaredKind, Grid, listed, quoted
+from parity.tables.interpret import reading_of
+from parity.tables.kinds import MOST_ORDINAL_LEVELS
 from parity.tables.options import ReadOptions
-from parity.tables.tally import MOST_CODES, Tally
+from parity.tables.tally import Tally
 
 # What pandas and readr call a column that had no name when they read it.
 _UNNAMED = re.compile(r"|Unnamed: \d+(\.\d+)?|\.\.\.\d+")
@@ -83,7 +85,7 @@ class Surveyor:
         self._check_settings(list(names.values()))
         habits = Habits.of(self._tallies)
         columns = {
-            name: (at, Column(name, self._tallies[at], grid, habits, options).reading())
+            name: (at, reading_of(Column(name, self._tallies[at], grid, habits, options)))
             for at, name in names.items()
         }
         own = {grid.header[at]: name for at, name in reversed(names.items())}
@@ -114,7 +116,7 @@ class Surveyor:
         found = []
         for at in used:
             tally, values = self._tallies[at], self._tallies[at].values["."]
-            distinct = len(values.distinct) >= min(self.rows, MOST_CODES + 1)
+            distinct = len(values.distinct) >= min(self.rows, MOST_ORDINAL_LEVELS + 1)
             spread = values.largest - values.smallest + 1 >= self.rows
             serial = values.whole and values.count == self.rows and distinct and spread
             words = tally.words and (tally.levels is None or 2 * len(tally.levels) > tally.words)

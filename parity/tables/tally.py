@@ -13,13 +13,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from parity.stats.inputs import Floats
 from parity.tables.cells import Cells
 from parity.tables.dates import ORDERS, Order, looks_like_date
-from parity.tables.grid import Floats, Mask, mask_of
+from parity.tables.grid import Mask, mask_of
+from parity.tables.kinds import MOST_ORDINAL_LEVELS
 from parity.tables.numbers import MARKS, Mark, Spelling, spelling_of
 
-# A rating from 0 to 10 is the longest scale in common use.
-MOST_CODES = 11
 MOST_LEVELS = 1_000
 _GLANCE = 16
 
@@ -45,11 +45,11 @@ class Values:
             values = values[~gaps]
         self.count += len(values)
         self.whole = self.whole and bool((values == np.rint(values)).all())
-        self.smallest = min(self.smallest, values.min(initial=np.inf))
-        self.largest = max(self.largest, values.max(initial=-np.inf))
+        self.smallest = min(self.smallest, float(values.min(initial=np.inf)))
+        self.largest = max(self.largest, float(values.max(initial=-np.inf)))
         for part in (values[:_GLANCE], values):
-            if len(self.distinct) <= MOST_CODES:
-                self.distinct.update(pd.unique(part)[: MOST_CODES + 1].tolist())
+            if len(self.distinct) <= MOST_ORDINAL_LEVELS:
+                self.distinct.update(pd.unique(part)[: MOST_ORDINAL_LEVELS + 1].tolist())
 
 
 @dataclass
@@ -60,6 +60,8 @@ class Tally:
     spellings: dict[Spelling, Cell] = field(default_factory=dict)
     """The first number written in each way."""
     units: Counter[str] = field(default_factory=Counter)
+    widths: set[int] = field(default_factory=set)
+    """The lengths of the shortest and longest numbers, in a column without decimal marks."""
     gaps: set[str] = field(default_factory=set)
     words: int = 0
     """The cells that are neither numbers nor gaps."""
@@ -83,10 +85,22 @@ class Tally:
         elif pa.types.is_temporal(kind):
             self.stored_dates = True
         else:
-            if cells.clean is None:
-                self.gaps.update(cells.text.filter(cells.gaps).unique().to_pylist())
+            self.gaps.update(cells.gaps())
             if not self._add_plain(cells, lines):
                 self._add_spelt(cells, lines)
+
+    def proven_marks(self) -> dict[Mark, Cell]:
+        """The decimal marks that some cell needs, each with the first such cell."""
+        found = sorted(
+            (cell, s.marks[0]) for s, cell in self.spellings.items() if len(s.marks) == 1
+        )
+        return {mark: cell for cell, mark in reversed(found)}
+
+    def date_orders(self) -> list[Order]:
+        """The orders in which every cell is a date."""
+        if not self.words or self.units.total():
+            return []
+        return [order for order, count in self.dates.items() if count == self.words]
 
     def _add_plain(self, cells: Cells, lines: NDArray[np.int64]) -> bool:
         """The quick way, for numbers that can be read in only one way."""
@@ -95,16 +109,16 @@ class Tally:
             return False
         marks = MARKS
         if cells.is_text:
-            for at, text in enumerate(cells.raw[:_GLANCE].to_pylist()):
+            for at, text in enumerate(cells.filled[:_GLANCE].to_pylist()):
                 if text and (spelling := spelling_of(text)) and spelling.marks == (".",):
                     self.spellings.setdefault(spelling, Cell(int(lines[at]), text))
                     marks = (".",)
                     break
             else:
-                text = cells.filled if cells.clean is None else cells.raw
-                padded = mask_of(pc.starts_with(text, "0")) & (values != 0)
+                padded = mask_of(pc.starts_with(cells.filled, "0")) & (values != 0)
                 if padded.any() or cells.has_point():
                     return False
+                self._add_widths(cells.filled)
         for mark in marks:
             self.values[mark].add(cells.numbers(mark))
         self.units[""] += len(values) - int(np.isnan(values).sum())
@@ -122,6 +136,7 @@ class Tally:
             self.units[spelling.unit] += int(chosen.sum())
         for mark in MARKS if found else ():
             self.values[mark].add(cells.numbers(mark))
+        self._add_widths(cells.text.filter(codes > 0))
         words = mask_of(cells.filled.is_valid()) & (codes == 0)
         with_unit = np.isin(codes, [code for code, spelling in found.items() if spelling.unit])
         self._add_levels(cells.text.filter(words | with_unit))
@@ -136,6 +151,9 @@ class Tally:
             doubtful = (read["dmy"] < read["mdy"]) | (read["dmy"] > read["mdy"])
             if doubtful.any():
                 self.first_doubtful_date = self.first_doubtful_date or first(doubtful)
+
+    def _add_widths(self, numbers: pa.Array) -> None:
+        self.widths.update(filter(None, pc.min_max(pc.binary_length(numbers)).as_py().values()))
 
     def _add_levels(self, text: pa.Array) -> None:
         if self.levels is not None:

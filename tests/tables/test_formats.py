@@ -1,0 +1,183 @@
+"""Workbooks, Parquet, and the files of SPSS, Stata, SAS and R."""
+
+import sys
+from datetime import date, datetime
+from decimal import Decimal
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pyreadstat
+import pytest
+import xlsxwriter
+from pandas.testing import assert_frame_equal
+
+from parity.errors import InputError
+from parity.tables import workbook
+from parity.tables.read import load_table, read_table
+
+FRAME = pd.DataFrame(
+    {
+        "name": ["a", "b", "c", "d"],
+        "x": [1.234, np.nan, 2.345, -7.125],
+        "n": [1, 2, 3, 9],
+        "zip": ["01234", "90210", "00501", "10001"],
+    }
+)
+
+
+def save_workbook(path, **sheets):
+    with xlsxwriter.Workbook(path, {"default_date_format": "yyyy-mm-dd"}) as book:
+        for name, rows in sheets.items():
+            sheet = book.add_worksheet(name)
+            for at, row in enumerate(rows):
+                sheet.write_row(at, 0, row)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("name", "write"),
+    [
+        ("t.xlsx", lambda frame, path: frame.to_excel(path, index=False, startrow=2, startcol=1)),
+        ("T.XLS", lambda frame, path: frame.to_csv(path, index=False, sep="\t")),
+        ("t.parquet", pd.DataFrame.to_parquet),
+        ("part-0", pd.DataFrame.to_parquet),
+        ("t.sav", pyreadstat.write_sav),
+        ("t.por", pyreadstat.write_por),
+        ("t.dta", pyreadstat.write_dta),
+        ("t.xpt", pyreadstat.write_xport),
+    ],
+)
+def test_every_format_gives_the_same_frame(tmp_path, name, write):
+    write(FRAME, tmp_path / name)
+    assert_frame_equal(read_table(tmp_path / name).rename(columns=str.lower), FRAME, rtol=1e-14)
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "parquet", "sav", "dta", "sas7bdat", "xpt", "rds"])
+def test_a_damaged_file_is_an_input_error(saved, suffix):
+    with pytest.raises(InputError, match=rf"t\.{suffix}: It could not be read"):
+        read_table(saved(b"PK\x03\x04" + bytes(range(200)), f"t.{suffix}"))
+
+
+@pytest.mark.parametrize(("package", "name"), [("pyreadstat", "t.sav"), ("rdata", "t.rds")])
+def test_a_missing_extra_is_named(saved, monkeypatch, package, name):
+    monkeypatch.setitem(sys.modules, package, None)
+    with pytest.raises(InputError, match=r"pip install 'r-parity\[formats\]'"):
+        read_table(saved("", name))
+
+
+def test_sheets(tmp_path):
+    path = save_workbook(
+        tmp_path / "t.xlsx",
+        Cover=[["Our survey"], [2024]],
+        Data=[["a", "b"], [1, 2], [3, 4]],
+        Other=[["c", "d"], [5, 6], [7, 8]],
+    )
+    assert "Cover, Other" in load_table(path).source.reading[0].text
+    assert [list(read_table(path, sheet=it)) for it in ("", "other", 3)] == [
+        ["a", "b"],
+        ["c", "d"],
+        ["c", "d"],
+    ]
+    with pytest.raises(InputError, match=r"no sheet 'Dat'.*'Cover', 'Data', 'Other'"):
+        read_table(path, sheet="Dat")
+
+
+def test_a_sheet_as_people_keep_it(tmp_path):
+    rows = [
+        ["Table 1"],
+        [],
+        ["day", 2019, "ok", "typed"],
+        [date(2024, 1, 2), 0.1 + 0.2, True, "1,5"],
+        [datetime(2024, 1, 3, 12), "-", False, 2.125],
+        [date(2024, 1, 4), 1e-9, True, "3"],
+        ["Source: us"],
+    ]
+    path = save_workbook(tmp_path / "t.xlsx", Data=rows)
+    with pytest.raises(InputError, match=r"row 5, column 'typed'.*decimal"):
+        read_table(path)
+    expected = {
+        "day": pd.to_datetime(["2024-01-02 00:00", "2024-01-03 12:00", "2024-01-04 00:00"]),
+        "2019": [0.3, np.nan, 1e-9],
+        "ok": [True, False, True],
+        "typed": [1.5, 2.125, 3],
+    }
+    assert_frame_equal(read_table(path, decimal=","), pd.DataFrame(expected))
+
+
+def test_limits_of_a_workbook(tmp_path, monkeypatch):
+    with xlsxwriter.Workbook(tmp_path / "far.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write(0, 0, "a")
+        sheet.write(1_048_575, 16_383, 1)
+    with pytest.raises(InputError, match="limit"):
+        read_table(tmp_path / "far.xlsx")
+    monkeypatch.setattr(workbook, "MAX_UNPACKED_BYTES", 1000)
+    with pytest.raises(InputError, match=r"unpacks to.*CSV or Parquet"):
+        read_table(tmp_path / "far.xlsx")
+
+
+def test_parquet_types(tmp_path):
+    columns = {
+        "money": [Decimal("1.10"), None],
+        "id": [2**60, 2**60 + 1],
+        "level": pa.DictionaryArray.from_arrays([1, 0], ["low", "high"], ordered=True),
+        "at": pa.array([0, None], pa.timestamp("ns", "Asia/Tokyo")),
+        "flag": [True, None],
+        "nothing": [None, None],
+        "list": [[1], [2]],
+    }
+    pq.write_table(pa.table(columns), tmp_path / "t.parquet")
+    expected = {
+        "money": [1.1, np.nan],
+        "id": [str(2**60), str(2**60 + 1)],
+        "level": pd.Categorical(["high", "low"], ["low", "high"], ordered=True),
+        "at": pd.to_datetime(["1970-01-01", None]),
+        "flag": [1, np.nan],
+        "nothing": [np.nan, np.nan],
+    }
+    assert_frame_equal(read_table(tmp_path / "t.parquet"), pd.DataFrame(expected))
+
+
+def test_a_pandas_index_comes_first_as_a_label(tmp_path):
+    FRAME.set_index("name").rename_axis(None).to_parquet(tmp_path / "t.parquet")
+    table = load_table(tmp_path / "t.parquet")
+    assert (list(table.frame)[:2], table.declared_kinds) == (["row", "x"], {"row": "label"})
+
+
+def test_a_partitioned_folder(tmp_path):
+    frame = FRAME.assign(part=["east side", "east side", "west", "west"])
+    frame.to_parquet(tmp_path / "t", partition_cols=["part"])
+    (tmp_path / "t" / "_SUCCESS").touch()
+    assert_frame_equal(read_table(tmp_path / "t"), frame)
+    FRAME[["x"]].to_parquet(tmp_path / "t" / "z.parquet")
+    with pytest.raises(InputError, match=r"z\.parquet differ in column 'n'"):
+        read_table(tmp_path / "t")
+
+
+def test_spss_labels_levels_and_missing_codes(tmp_path):
+    pyreadstat.write_sav(
+        pd.DataFrame({"pay": [1.5, -99, 3], "agree": [1.0, 9, 2], "area": [2.0, 1, 2]}),
+        tmp_path / "t.sav",
+        column_labels={"pay": "月收入"},
+        variable_measure={"pay": "scale", "agree": "ordinal", "area": "nominal"},
+        variable_value_labels={"agree": {1: "no", 2: "yes"}, "area": {1: "North", 2: "East"}},
+        missing_ranges={"pay": [-99], "agree": [{"lo": 8, "hi": 9}]},
+    )
+    table = load_table(tmp_path / "t.sav")
+    expected = {
+        "pay": [1.5, np.nan, 3],
+        "agree": [1, np.nan, 2],
+        "area": pd.Categorical(["East", "North", "East"], ["North", "East"]),
+    }
+    assert_frame_equal(table.frame, pd.DataFrame(expected))
+    assert table.labels == {"pay": "月收入"}
+    assert table.declared_kinds == {"pay": "continuous", "agree": "ordinal", "area": "nominal"}
+    assert "tables.user_missing" in [note.code for note in table.source.reading]
+
+
+def test_stata_extended_missing_values(tmp_path):
+    frame = pd.DataFrame({"x": [1.5, "a", 2.5], "y": [1.0, 2, 3]})
+    pyreadstat.write_dta(frame, tmp_path / "t.dta", missing_user_values={"x": ["a"]})
+    np.testing.assert_array_equal(read_table(tmp_path / "t.dta")["x"], [1.5, np.nan, 2.5])

@@ -1,0 +1,238 @@
+"""Where the table is in a text file."""
+
+import csv
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pandas.testing import assert_frame_equal
+
+from parity.errors import InputError
+from parity.tables.options import ReadOptions
+from parity.tables.read import load_table, read_table
+
+HEADER = "city,income,rate,visits\n"
+BODY = "Oslo,1234.5,0.25,12\nSan José,-20.25,0.5,30\nLima,300.75,0.125,7\nPune,41.5,0.75,9\n"
+CLEAN = HEADER + BODY
+EXPECTED = pd.DataFrame(
+    {
+        "city": ["Oslo", "San José", "Lima", "Pune"],
+        "income": [1234.5, -20.25, 300.75, 41.5],
+        "rate": [0.25, 0.5, 0.125, 0.75],
+        "visits": [12, 30, 7, 9],
+    }
+)
+QUOTED = "".join('"' + line.replace(",", '","') + '"\n' for line in CLEAN.splitlines())
+FORMS = {
+    "clean": CLEAN,
+    "byte-order mark": "\ufeff" + CLEAN,
+    "windows": CLEAN.replace("\n", "\r\n") + "\x1a",
+    "old mac": CLEAN.replace("\n", "\r"),
+    "no last line end": CLEAN.rstrip(),
+    "semicolons": CLEAN.replace(",", ";"),
+    "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
+    "quoted decimal commas": QUOTED.replace(".", ","),
+    "tabs": CLEAN.replace(",", "\t"),
+    "bars": CLEAN.replace(",", "|"),
+    "markdown": "".join(
+        f"| {line.replace(',', ' | ')} |\n"
+        for line in (HEADER + "---,---,---,---\n" + BODY).splitlines()
+    ),
+    "fenced": f"```csv\n{CLEAN}```\n",
+    "aligned": CLEAN.replace("San José", '"San José"').replace(",", "   ").replace("\n", " \n  "),
+    "all quoted": QUOTED,
+    "spaces after separators": QUOTED.replace('","', '", "'),
+    "spaces round cells": CLEAN.replace(",", " , "),
+    "separator line": "sep=;\n" + CLEAN.replace(",", ";"),
+    "title": "Visits, by city\n\n" + CLEAN,
+    "padded title": "Visits by city,,,\n,,,\n" + CLEAN,
+    "export details": "Exported,2024-01-31\nRows,4\n" + CLEAN,
+    "comments": "# made by a, b, c, d, e\n# on Monday\n" + CLEAN,
+    "group names above": ",Money,,Traffic\n" + CLEAN,
+    "name merged downwards": "city,Measures,,\n,income,rate,visits\n" + BODY,
+    "units below": HEADER + ",EUR,%,per day\n" + BODY,
+    "one unit below": HEADER + ",$,,\n" + BODY,
+    "no units below": HEADER + ",-,-,-\n" + BODY,
+    "questions below": HEADER + "Where?,What do you earn?,How often?,How many?\n" + BODY,
+    "year below": HEADER + ",2015,2015,2015\n" + BODY,
+    "empty rows": "\n" + CLEAN.replace("Lima", "\n,,,\n  \nLima") + ",,,\n\n",
+    "empty columns": "".join(f",{line},,\n" for line in CLEAN.splitlines()),
+    "separator after rows only": HEADER + BODY.replace("\n", ",\n"),
+    "separator after header only": HEADER.replace("\n", ",\n") + BODY,
+    "two files joined": CLEAN.replace("Lima", HEADER + "Lima"),
+    "total": CLEAN + "Total,1556.5,1.625,58\n",
+    "total and mean": CLEAN + "合计,1556.5,,58\nMean,389.13,0.41,14.5\n",
+    "total first": HEADER + "全国,1556.5,0.4,58\n" + BODY,
+    "footnote": CLEAN + "Source: the yearbook, 2024\n",
+    "footnote with commas": CLEAN + "Note: a, b, c, d and e, rounded\n",
+    "notes apart": CLEAN + ",,,\nFigures are rounded,,,\nAsk the office,,,\n",
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_a_saved_form_reads_as_the_clean_file(saved, form):
+    assert_frame_equal(read_table(saved(FORMS[form])), EXPECTED, check_exact=True)
+
+
+@pytest.mark.parametrize(
+    ("name", "level", "encoding"),
+    [
+        ("农村居民收入", "北京", "gbk"),
+        ("男", "是", "gbk"),
+        ("都道府県", "はい", "cp932"),
+        ("Coût", "Océanie", "cp1252"),
+        ("Größe", "São Paulo", "cp1252"),
+        ("收入", "Océanie", "utf-16"),
+        ("收入", "Océanie", "utf-8-sig"),
+        ("±", "§", "utf-8"),
+        ("€", "−", "utf-8"),
+        ("41 ℃, 6 ㎡", "👨‍🎨 ✅", "utf-8"),
+    ],
+)
+def test_encodings(saved, name, level, encoding):
+    text = f"x;{name}\n" + "1.5;plain\n" * 2000 + f"2.5;{level}\n"
+    assert read_table(saved(text, encoding=encoding))[name].iloc[-1] == level
+
+
+def test_the_encoding_can_be_set_and_a_wrong_one_is_located(saved):
+    path = saved("x,y\n1,a\n2,Москва\n", encoding="cp1251")
+    assert read_table(path, encoding="cp1251")["y"][1] == "Москва"
+    with pytest.raises(InputError, match=r"Line 3 is not utf-8 text.*encoding"):
+        read_table(path, encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("text", "message", "setting", "rows"),
+    [
+        (CLEAN + "Rome,1,5,0.5,3\n", "Line 6 has 5 cells", {"skip_lines": [6]}, 4),
+        (CLEAN + "Rome,1.5\n", "Line 6 has 2 cells", {"data_lines": [6]}, 5),
+        (CLEAN + "Rom", "Line 6 has 1 cell", {"skip_lines": [6]}, 4),
+        (CLEAN.replace("Lima", '"Lima'), "line 4 is never closed", {"skip_lines": [4]}, 3),
+        (CLEAN + 'Rome,1,1,"3', "line 6 is never closed", {"skip_lines": [6]}, 4),
+        (CLEAN.replace("Lima", '"').replace("Pune", '"'), "line 4", {"skip_lines": [4, 5]}, 2),
+        (BODY, "Line 1 looks like data", {"header": False}, 4),
+        ("1,2,3\n3,1,2\n2,3,4\n1,1,1\n", "Line 1 looks like data", {"header_line": 1}, 3),
+        (HEADER + "Rome,2015,2016,2016\n" + BODY, "Line 2 may be a", {"data_lines": [2]}, 5),
+        (HEADER + ",2015,2016,2016\n" + BODY, "Line 2 may be a", {"skip_lines": [2]}, 4),
+        (CLEAN + "Total,5,5,5\n", "Line 6 may be a summary", {"data_lines": [6]}, 5),
+        (CLEAN + BODY + ",3113,3.25,116\n", "Line 10 may be a summary", {"skip_lines": [10]}, 8),
+    ],
+)
+def test_a_doubt_names_the_line_and_the_setting_that_settles_it(
+    saved, text, message, setting, rows
+):
+    path = saved(text)
+    with pytest.raises(InputError, match=rf"table\.csv: .*{message}.*{next(iter(setting))}"):
+        read_table(path)
+    assert len(read_table(path, **setting)) == rows
+
+
+@pytest.mark.parametrize(
+    ("text", "names", "rows"),
+    [
+        ("country,2019,2020\nA,1.5,2\nB,3,4\n", ["country", "2019", "2020"], 2),
+        ("k,7日留存,30 min\nA,1.5,2\nB,3,4\n", ["k", "7日留存", "30 min"], 2),
+        ("0,1,2\n0.5,1.5,2.5\n0.1,0.2,0.3\n", ["0", "1", "2"], 2),
+        ("id,1,2,3\n1,2,2,3\n2,1,3,3\n", ["id", "1", "2", "3"], 2),
+        ("a,a,,a_2\n1,2,3,4\n5,6,7,8\n", ["a", "a_3", "V3", "a_2"], 2),
+        (",row,x\nu,1,2\nv,3,4\n", ["row_2", "row", "x"], 2),
+        (' a ,"b\nc"\n1,2\n', ["a", "b c"], 1),
+        (",Men,,Women,\nage,n,%,n,%\n1,2,3,4,5\n6,7,8,9,9\n",
+         ["age", "Men n", "Men %", "Women n", "Women %"], 2),
+        ("a,b,c,d,e\n1,2,3,4,5\n2,3,3,5,4\n1,1,4,2,5\n", list("abcde"), 3),
+        ("a,b,c\n3,3,3\n1,2,4\n", list("abc"), 2),
+        ("a,b,c\nNA,NA,NA\n1,2,4\n2,2,1\n", list("abc"), 3),
+        ("a,b,c\nu,1,2\nv,2,1\nw,,\n", list("abc"), 3),
+        ("a,b\nGood,1\nAverage,2\nAverage,3\n", list("ab"), 3),
+        ("state,x,y\nAL,1,2\nRI,2,1\nSD,3,5\n", ["state", "x", "y"], 3),
+        ("a,b\n" + "1,-1\n-1,1\n" * 4 + "0,0\n", ["a", "b"], 9),
+        ("Exported,today\nRows,2\na,b,c\n1,2,4\n2,2,1\n", list("abc"), 2),
+        ("colour,size\nred,big\nblue,small\n", ["colour", "size"], 2),
+        ("x\n1.5\n2.5\n", ["x"], 2),
+        ("town\nNew York\nLos Angeles\n", ["town"], 2),
+        ("a,tags\n1,x;y;z\n2,x;z;y\n3,z;y;x\n", ["a", "tags"], 3),
+        ("a,b,c,d,e\n1,2,,,\n3,4,,,\n", list("abcde"), 2),
+    ],
+)  # fmt: skip
+def test_names_and_rows_that_only_look_doubtful(saved, text, names, rows):
+    frame = read_table(saved(text))
+    assert (list(frame), len(frame)) == (names, rows)
+
+
+def test_unnamed_index_and_label_columns_are_labels(saved):
+    table = load_table(saved(",Unnamed: 0,x,y\n7,a,1.5,2\n2,b,2.5,1\n4,c,0.5,9\n"))
+    assert table.declared_kinds == {"row": "label", "row_2": "label"}
+    assert load_table(saved(",x\n1.5,2\n2.5,3\n0.5,1\n")).declared_kinds == {}
+
+
+def test_every_choice_is_on_record(saved):
+    text = "Title\n\n;a;b\n;2015;2015\nx;1.234,5;5%\n\ny;-;7%\nz;2;1%\n"
+    source = load_table(saved(text), ReadOptions(missing=["-99"])).source
+    assert [note.code.removeprefix("tables.") for note in source.reading] == [
+        *("encoding", "separator.semicolon", "header_line", "second_header", "left_out.empty"),
+        *("missing_codes", "row_names", "cells.decimal_comma", "cells.thousands", "cells.gaps"),
+        "cells.percent",
+    ]
+    assert (source.name, source.rows, source.columns) == ("table.csv", 3, 3)
+
+
+def test_lines_are_counted_through_cells_that_span_them(saved):
+    rows = "".join(f'"two\nlines",{at}.5\n' for at in range(5))
+    with pytest.raises(InputError, match="line 13, column 'x', 'oops'"):
+        read_table(saved(f"note,x\n{rows}\nlast,oops\n"))
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "empty"),
+        (" \n,,\n", "empty"),
+        (HEADER, "no rows of data"),
+        (CLEAN.encode("utf-16-le"), "utf-16-le"),
+        (b"\x1f\x8b\x08\x00", "compressed"),
+        ("<html><table>", "HTML"),
+        ('{"a": 1}', "JSON"),
+        (b"PK\x03\x04 cut short", "workbook"),
+        (np.random.default_rng(1).bytes(4000), "encoding"),
+        (",".join(f"v{at}" for at in range(5001)) + "\n", "5,001 columns.*limit is 5,000"),
+    ],
+    ids=lambda value: ascii(value[:12]),
+)
+def test_what_is_not_a_table_is_refused(saved, content, message):
+    with pytest.raises(InputError, match=rf"table\.csv: .*{message}"):
+        read_table(saved(content))
+
+
+def test_a_wrong_path_or_setting_is_named(saved, tmp_path):
+    with pytest.raises(InputError, match=r"absent\.csv: There is no such file"):
+        read_table(tmp_path / "absent.csv")
+    for setting, message in [
+        ({"seperator": ";"}, "seperator: Not a setting"),
+        ({"encoding": "klingon"}, "not a text encoding"),
+        ({"text_columns": ["incom"]}, "Is it 'income'"),
+        ({"sheet": 2}, "no sheets"),
+        ({"header_line": 40}, "no names there"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            read_table(saved(CLEAN), **setting)
+
+
+@given(
+    st.lists(
+        st.tuples(st.text(',;\t"\n ab\\', max_size=6), st.floats(-1e12, 1e12)),
+        min_size=3,
+        max_size=8,
+    ),
+    st.sampled_from(",;\t"),
+    st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL, csv.QUOTE_NONNUMERIC]),
+)
+def test_whatever_the_csv_module_writes_is_read_back(tmp_path_factory, rows, separator, quoting):
+    rows = [(f"r{at}{text}z", number, at + 0.5) for at, (text, number) in enumerate(rows)]
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator, quoting=quoting).writerows([("t", "x", "y"), *rows])
+    path = tmp_path_factory.getbasetemp() / "written.csv"
+    path.write_bytes(text.getvalue().encode())
+    assert list(read_table(path).itertuples(index=False, name=None)) == rows
