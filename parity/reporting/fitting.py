@@ -20,7 +20,7 @@ from parity.reporting.grids import Cell, Column
 # These four repeat the style sheet.
 _SIZE, _CODE_LETTER, _PADDING, _GUTTER = 8.5, 4.55, 9.0, 9.0
 _NARROWEST_TEXT, _WIDEST_WORD, _WIDEST_NAMES = 100.0, 62.0, 0.58 * WIDTH
-_BREAKS = re.compile(r"[ \n]|(?<=[\u2e80-\u9fff]{2})")
+_BREAKS = re.compile(r"[ \n]|(?<=[\u2e80-\u9fff]{2})(?=[\u2e80-\u9fff])")
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,8 @@ class Grid:
     blocks: list[Block]
     shown: int
     total: int
+    together: bool
+    """Whether it is kept on one page."""
 
 
 def grid(
@@ -56,11 +58,11 @@ def grid(
     columns = [columns[0], *(c for c in columns[1:] if any(x.text or x.aside for x in c.cells))]
     sized = _measured([replace(column, cells=column.cells[:most]) for column in columns])
     shown = len(sized[0].column.cells)
-    if fold and shown > 10 and 2 * sum(each.wanted for each in sized) + _GUTTER <= WIDTH:
+    if fold and 10 < shown <= 64 and 2 * sum(each.wanted for each in sized) + _GUTTER <= WIDTH:
         half = -(-shown // 2)
         left = [each.part(0, half) for each in sized]
         right = [each.part(half, 2 * half) for each in sized]
-        return Grid([_fitted([*left, right[0].set_off(), *right[1:]])], shown, total)
+        return Grid([_fitted([*left, right[0].set_off(), *right[1:]])], shown, total, True)
 
     heads, rest = sized[:keys], sized[keys:]
     count = len(_packed(heads, rest, len(rest)))
@@ -72,7 +74,7 @@ def grid(
         replace(block, rows=[row for row in block.rows if any(cell.text for cell in row[keys:])])
         for block in fitted[1:]
     ]
-    return Grid(fitted, shown, total)
+    return Grid(fitted, shown, total, sum(block.lines for block in fitted) <= 12)
 
 
 @dataclass(frozen=True)
@@ -90,8 +92,8 @@ class _Sized:
         measure = _code_width if column.kind == "code" else _text_width
         lines = {line for cell in column.cells for line in (cell.text, cell.aside)}
         content = max(map(measure, lines), default=0)
-        word = min(max(map(_text_width, _BREAKS.split(column.title))), _WIDEST_WORD)
         title = _text_width(column.title)
+        word = min(max(map(_text_width, _BREAKS.split(column.title))), _WIDEST_WORD)
         least = max(word, content if column.kind == "number" else min(content, _NARROWEST_TEXT))
         wanted = max(least, content, min(title, _WIDEST_WORD))
         classes = {"number": "n", "code": "code"}.get(column.kind, "")

@@ -1,10 +1,18 @@
 """The findings of the stages that model, as paragraphs."""
 
-from parity.evidence.screening_models import ChiSquare, Ranking, Scree, Solution, Suitability
+from parity.evidence.screening_models import (
+    ChiSquare,
+    Counts,
+    Ranking,
+    Scree,
+    Solution,
+    Suitability,
+)
 from parity.reporting import numbers
 from parity.reporting.screening.view import View
 
 _SIGNIFICANT, _POORLY_EXPLAINED = 0.05, 0.2
+_MANY_ROWS = 500
 
 
 class ModelFindings(View):
@@ -35,10 +43,9 @@ class ModelFindings(View):
             which += "_numeric"
         return self.say(f"modelled.{which}", count=len(self.record.modelled))
 
-    def suitability(self) -> str:
-        found = self.record.suitability
-        if found is None:
-            return ""
+    def suitability(self, found: Suitability) -> str:
+        if found.smoothed and not found.refusal:
+            return self.say("suitability.smoothed")
         sentences = []
         if kmo := found.kmo:
             band = self.term("band", kmo.band)
@@ -66,10 +73,7 @@ class ModelFindings(View):
             return numbers.general(found.determinant, 3)
         return self.say("suitability.tiny", logarithm=found.log_determinant)
 
-    def counts(self) -> str:
-        counts = self.record.counts
-        if counts is None:
-            return ""
+    def counts(self, counts: Counts) -> str:
         factors = self.say("counts.factors", count=counts.n_factors)
         low, high = min(counts.by_rule.values()), max(counts.by_rule.values())
         return self.paragraph(
@@ -103,8 +107,10 @@ class ModelFindings(View):
             self.say("fa.method", method=self.term("extraction", solution.method)),
         ]
         if test := solution.fit.test:
-            code = "fa.misfit" if test.p_value < _SIGNIFICANT else "fa.fits"
-            sentences.append(self.say(code))
+            misfit = test.p_value < _SIGNIFICANT
+            sentences.append(self.say("fa.misfit" if misfit else "fa.fits"))
+            if misfit and self.record.rows.for_tests >= _MANY_ROWS:
+                sentences.append(self.say("fa.many_rows"))
         return self.paragraph([*sentences, self._poorly_explained(solution)])
 
     def fit(self, solution: Solution) -> list[tuple[str, str]]:
