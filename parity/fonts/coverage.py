@@ -62,7 +62,9 @@ def _never_printed(letter: str) -> bool:
     category = unicodedata.category(letter)
     picture = category in ("So", "Sk") and unicodedata.east_asian_width(letter) == "W"
     emoji = picture or letter == "\ufe0f" or "\U0001f1e6" <= letter <= "\U0001f1ff"
-    return category in ("Cc", "Cs") or (emoji and not cjk.is_cjk(letter))
+    # A mark of direction would turn the rest of a line round. Some scripts need the two joiners.
+    control = category in ("Cc", "Cs", "Cf") and letter not in "\u200c\u200d"
+    return control or (emoji and not cjk.is_cjk(letter))
 
 
 def _invisible(letter: str) -> bool:

@@ -1,6 +1,7 @@
 """What the figures share: colours, a new axes, its size on paper, and plain titles."""
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
@@ -8,6 +9,8 @@ from matplotlib.ticker import Formatter, FuncFormatter
 from numpy.typing import ArrayLike, NDArray
 
 from parity.plots.lettering import Lettering
+
+Matrix = pd.DataFrame | NDArray[np.float64]
 
 INK, GREY, RULE, WASH = "#1d2733", "#66717e", "#b9c1ca", "#eceff3"
 BLUE, ORANGE = "#1b4f8a", "#d9730d"

@@ -28,7 +28,7 @@ def loadings_height(variables: int) -> float:
 
 
 def correlation_heatmap(
-    matrix: pd.DataFrame | ArrayLike,
+    matrix: canvas.Matrix,
     *,
     groups: ArrayLike | None = None,
     ax: Axes | None = None,
@@ -59,7 +59,7 @@ def correlation_heatmap(
     return ax
 
 
-def loadings_heatmap(loadings: pd.DataFrame | ArrayLike, *, ax: Axes | None = None) -> Axes:
+def loadings_heatmap(loadings: canvas.Matrix, *, ax: Axes | None = None) -> Axes:
     """Draw variables × dimensions in the order given."""
     frame = pd.DataFrame(loadings)
     ax = canvas.axes_or_new(ax, loadings_height(len(frame)))

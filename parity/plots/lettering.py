@@ -104,9 +104,8 @@ class Lettering:
         axis.set_ticks(
             range(0, len(names), step), names[::step], rotation=rotation, **self.style(size)
         )
-        axis.set_tick_params(length=0 if step == 1 else 3)
-        if step == 1:
-            axis.set_ticks_position("none")
+        marked = step > 1
+        axis.set_tick_params(length=3 * marked, tick1On=marked, tick2On=False)
         return step
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.patches import Circle
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from parity.errors import InputError
 from parity.plots import canvas
@@ -17,7 +17,7 @@ _MOST_CASES = 5000
 
 
 def loadings_plot(
-    loadings: pd.DataFrame | ArrayLike,
+    loadings: canvas.Matrix,
     *,
     dimensions: tuple[int, int] = (1, 2),
     most_names: int = MOST_NAMES,
@@ -36,8 +36,8 @@ def loadings_plot(
 
 
 def biplot(
-    scores: pd.DataFrame | ArrayLike,
-    loadings: pd.DataFrame | ArrayLike,
+    scores: canvas.Matrix,
+    loadings: canvas.Matrix,
     *,
     dimensions: tuple[int, int] = (1, 2),
     most_names: int = 20,
@@ -67,7 +67,7 @@ def biplot(
     return ax
 
 
-def _plane(loadings: pd.DataFrame | ArrayLike, dimensions: tuple[int, int]) -> pd.DataFrame:
+def _plane(loadings: canvas.Matrix, dimensions: tuple[int, int]) -> pd.DataFrame:
     """The two columns, with the variables that lie farthest from the origin first."""
     frame = pd.DataFrame(loadings)
     if not all(1 <= number <= frame.shape[1] for number in dimensions):

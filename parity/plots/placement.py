@@ -79,5 +79,5 @@ def _touches(
     points: NDArray[np.float64], centres: NDArray[np.float64], reach: NDArray[np.float64]
 ) -> NDArray[np.bool_]:
     """Whether each point is within `reach` of any of the centres, along both axes."""
-    near = (np.abs(points[:, None] - centres) < reach).all(axis=2)
+    near = np.asarray((np.abs(points[:, None] - centres) < reach).all(axis=2))
     return np.asarray(near.any(axis=1))

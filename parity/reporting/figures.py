@@ -2,21 +2,23 @@
 
 import io
 import re
+import unicodedata
 import warnings
 from collections.abc import Callable, Iterator
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from markupsafe import Markup
-from matplotlib import style
+from matplotlib import rc_context, style
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 from parity.plots.canvas import WIDTH, settled_size
 from parity.reporting.typesetting import SVG_OPENING
 
-_SETTINGS = {"svg.fonttype": "none", "svg.hashsalt": "parity", "font.size": 8}
+_SETTINGS = {"svg.hashsalt": "parity", "font.size": 8}
 _RASTER_DPI = 200
 _DECLARATION = re.compile(r"([\w-]+): ([^;]*)")
 
@@ -34,13 +36,20 @@ def svg(draw: Callable[[Axes], object], height: float, width: float = WIDTH) -> 
         settled_size(ax)
         figure.set_layout_engine("none")
         figure.set_dpi(_RASTER_DPI)
-        canvas.print_svg(drawn := io.StringIO())
+        words = "".join(text.get_text() for text in figure.findobj(Text))
+        with rc_context({"svg.fonttype": "path" if any(map(_shaped, words)) else "none"}):
+            canvas.print_svg(drawn := io.StringIO())  # type: ignore[no-untyped-call]
     parts = _plain(ElementTree.fromstring(drawn.getvalue()))
     body = "".join(ElementTree.tostring(part, encoding="unicode") for part in parts)
     return Markup(
         f'{SVG_OPENING} width="{width:g}pt" height="{height:g}pt" viewBox="0 0 {width:g} '
         f'{height:g}" stroke-linejoin="round" image-rendering="pixelated">{body}</svg>'
     )
+
+
+def _shaped(letter: str) -> bool:
+    """WeasyPrint sets a figure's text letter by letter from the left, which garbles these."""
+    return unicodedata.bidirectional(letter) in ("R", "AL", "NSM")
 
 
 def _plain(parent: Element) -> Iterator[Element]:

@@ -29,7 +29,8 @@ def with_fonts(html: str, progress: Progress) -> str:
             f"No font can print {code_points(spelt)}, so the report gives the code point instead."
         )
 
-    waiting, families = set(letters) - lacking, []
+    waiting = set(letters) - lacking
+    families: list[str] = []
     rules = [_font_face("Report Code", CODE, waiting, REGULAR)]
     for typeface in typefaces:
         if own := set(filter(typeface.regular.has, waiting)):

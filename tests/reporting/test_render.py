@@ -80,7 +80,7 @@ def test_an_undefined_name_in_a_template_is_an_error_with_its_line(small, tmp_pa
 
 def test_a_character_that_no_font_has_is_spelt_out_and_said():
     listener = Listener()
-    html = with_fonts("<head></head><p>mood😀 bell\x07 heart❤\ufe0f \U0010fffd</p>", listener)
+    html = with_fonts("<head></head><p>mood😀 bell\x07 \u202eheart❤\ufe0f \U0010fffd</p>", listener)
     assert prose(html) == "mood‹U+1F600› bell‹U+0007› heart❤ ‹U+10FFFD›"
     assert "U+0007, U+1F600, U+10FFFD" in listener.said[0]
     assert render_pdf(html, "2026-01-01T00:00:00Z").startswith(b"%PDF")

@@ -36,7 +36,7 @@ class ModelFindings(View):
         )
 
     def modelled(self) -> str:
-        which = "cases" if self.record.q_type else self.record.model_on
+        which: str = "cases" if self.record.q_type else self.record.model_on
         passed = self.record.clusters.tree.labels
         offered = self.record.kept if which == "kept" else passed
         if which != "cases" and len(self.record.modelled) < len(offered):
