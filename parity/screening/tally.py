@@ -7,7 +7,7 @@ from parity.stats.inputs import Floats
 from parity.tables.kinds import ColumnProfile, Storage, are_dates, storage_of
 
 # Once a column has too many values to tally, only a very common one can still matter.
-_COMMONEST = 20
+_COMMONEST = 100
 _MOST_IN_ORDER = 1_000
 
 
@@ -113,8 +113,12 @@ class Tally:
         self._spread.add(numbers)
 
     def _add_counts(self, counts: pd.Series) -> None:
-        if not self._exact and len(counts) > _COMMONEST:
-            counts = counts.iloc[np.argpartition(counts.to_numpy(), -_COMMONEST)[-_COMMONEST:]]
+        if not self._exact:
+            self._repeats = self._repeats or bool((counts.to_numpy() > 1).any())
+            common = counts.to_numpy() > counts.to_numpy().sum() / _COMMONEST
+            if not common.any():
+                return
+            counts = counts[common]
         if len(self._counts):
             counts = pd.concat([self._counts, counts]).groupby(level=0, sort=False).sum()
         self._distinct = max(self._distinct, len(counts))

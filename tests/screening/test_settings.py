@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -62,3 +64,8 @@ def test_a_mistake_is_named(load, text, message):
 def test_a_misspelt_keyword_is_an_error(noise):
     with pytest.raises(parity.InputError, match="Did you mean 'model_on'"):
         parity.screen(noise(), modelon="all")
+
+
+def test_every_key_is_documented():
+    page = (Path(__file__).parents[2] / "docs" / "settings.md").read_text("utf-8")
+    assert [key for key in parity.Settings().flat() if f"`{key}`" not in page] == []
