@@ -1,6 +1,6 @@
 # What the worker runs around every call. Sourcing this file gives one function, which takes a
 # request (scripts, name, arguments) and answers with the value or error, and what R said meanwhile.
-local({
+local(envir = new.env(parent = baseenv()), {
   # Forked processes draw their own random numbers, so set.seed() would not repeat fa.parallel().
   options(mc.cores = 1, device = function(...) grDevices::pdf(NULL))
 

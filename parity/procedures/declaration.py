@@ -51,6 +51,9 @@ class Proof:
     """Set where the deviation is that we refuse, for this cause, and R answers with noise."""
     overcomes: Cause | None = None
     """Set where the deviation is that we answer, and R refuses for this cause."""
+    latent: bool = False
+    """Set where only R's answer shows the fault, so that our result cannot list it. It is tried
+    after a difference, and holds if every field then agrees with R's mended answer."""
 
 
 @dataclass(frozen=True)

@@ -97,7 +97,9 @@ class _Examination:
         self.old = mend_old_faults(session, self.procedure, self.arguments, self.rules, given)
         self.r = self.old.answer
         self.ours = case.python or ask_python(self.procedure, self.arguments)
-        self.listed = self._deviations()
+        self.listed: list[Deviation] = list(getattr(self.ours.result, "deviations", ()))
+        self.to_mend = [one.code for one in self.listed]
+        self.listed += self._only_r_gave_up()
 
     def comparison(self) -> Comparison:
         refusals = [
@@ -115,6 +117,9 @@ class _Examination:
             proofs = [self._prove(one.code, one.size, as_r) for one in self.listed]
         else:
             matches, proofs = [self._match("default", self.rules, self.ours, self.r)], []
+        failed = [one for one in matches if any(c.outcome == "differs" for c in one.checks)]
+        if failed and self.criteria.repeatability and (explained := self._latent(failed[0])):
+            matches, proofs = [explained[0]], [*proofs, explained[1]]
         return _comparison(
             self.case,
             self.session.spec,
@@ -123,16 +128,27 @@ class _Examination:
             uncorrected=self.old.uncorrected,
         )
 
-    def _deviations(self) -> list[Deviation]:
-        """Those that our result lists, and R's giving up where we ended just inside its limit."""
-        listed = list(getattr(self.ours.result, "deviations", ()))
-        codes = [one.code for one in listed]
-        return listed + [
+    def _only_r_gave_up(self) -> list[Deviation]:
+        """At the last iteration that is allowed, rounding decides who is still searching."""
+        return [
             Deviation(cast(Code, proof.deviation), None, noise=True)
             for proof in self.procedure.proofs
             if self.ours.error is None and proof.overcomes in self.r.causes
-            if proof.deviation not in codes
+            if proof.deviation not in self.to_mend
         ]
+
+    def _latent(self, failed: Match) -> tuple[Match, DeviationProof] | None:
+        code = next((one.deviation for one in self.procedure.proofs if one.latent), None)
+        if code is None or failed.alignment is None:
+            return None
+        self.to_mend.append(cast(Code, code))
+        mended = self.r.with_mended(self._mended(self.arguments))
+        leeway = leeway_for(self.procedure, self.arguments, mended, self.criteria)
+        again = match("mended", self._rules_once_mended(self.to_mend), leeway, self.ours, mended)
+        if any(check.outcome != "agrees" for check in again.checks):
+            return None
+        (size,) = (c.difference for c in failed.checks if c.rule and c.rule.field == leeway.anchor)
+        return again, DeviationProof(code=code, outcome="known_deviation", size=size)
 
     def _both_matches(self, as_r: Given) -> list[Match]:
         mended = self.r.with_mended(self._mended(self.arguments))
@@ -149,9 +165,7 @@ class _Examination:
         ]
 
     def _mended(self, arguments: Arguments) -> Given:
-        listed = (
-            {"listed": [one.code for one in self.listed]} if self.procedure.mends_listed else {}
-        )
+        listed = {"listed": self.to_mend} if self.procedure.mends_listed else {}
         return ask_r(self.session, self.procedure, {**arguments, **listed}, "_mended")
 
     def _match(self, basis: Basis, rules: Sequence[Rule], python: Given, r: Given) -> Match:
