@@ -15,6 +15,7 @@ from parity.stats.linalg import largest_gap
 
 Code = Literal[
     "optimiser_gave_up",
+    "search_cut_short",
     "varimax_stopped_early",
     "scores_without_phi",
     "singular_weights",

@@ -8,6 +8,7 @@ _SUFFICIENT_DECREASE = 1e-3
 _CURVATURE = 0.9
 _NARROWEST = 0.1
 _MOST_TRIALS = 20
+_ROUNDING = 1e-13
 _SHRINKAGE = 0.66
 _EXTRAPOLATION = (1.1, 4.0)
 
@@ -35,12 +36,15 @@ def line_search(evaluate: Callable[[float], Trial], origin: Trial, longest: floa
     for _ in range(_MOST_TRIALS):
         trial = evaluate(step)
         sufficient = trial.value <= origin.value + step * required_slope
-        if (
-            (sufficient and abs(trial.slope) <= _CURVATURE * -origin.slope)
-            or (bracketed and _is_exhausted(step, low, high))
-            or (step == longest and sufficient and trial.slope <= required_slope)
-            or (step == 0 and (not sufficient or trial.slope >= required_slope))
-        ):
+        if sufficient and abs(trial.slope) <= _CURVATURE * -origin.slope:
+            return trial
+        if step == longest and sufficient and trial.slope <= required_slope:
+            return trial
+        # Uphill, the steps shrink until rounding decides whether R's search takes one for a
+        # success and stops. Here it is always a failure, so that the optimiser starts afresh.
+        if bracketed and abs(trial.value - origin.value) <= _ROUNDING * abs(origin.value):
+            return None
+        if bracketed and _is_exhausted(step, low, high):
             return trial
 
         past_first_stage |= sufficient and trial.slope >= 0

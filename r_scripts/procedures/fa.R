@@ -5,7 +5,8 @@ parity_fa <- function(...) fit_fa(...)
 parity_fa_mended <- function(...) fit_fa(..., mend = TRUE)
 
 fit_fa <- function(r, nfactors = 1, rotate = "oblimin", normalize = NULL, scores = "regression",
-                   fm = "minres", covar = FALSE, cor = "cor", smc = TRUE, ..., mend = FALSE) {
+                   fm = "minres", covar = FALSE, cor = "cor", smc = TRUE, ...,
+                   mend = FALSE, listed = NULL) {
   x <- as_input(r)
   raw <- !is_symmetric_table(x)
   covar <- covar || cor == "cov"
@@ -14,8 +15,8 @@ fit_fa <- function(r, nfactors = 1, rotate = "oblimin", normalize = NULL, scores
   if (is.null(normalize)) normalize <- usual
   as_psych <- !mend && (normalize == usual || rotate %in% c("Varimax", "quartimax", "oblimin"))
   method <- if (scores %in% c("none", "model")) "regression" else scores
-  call <- function(..., how = fm) {
-    psych::fa(x, nfactors, fm = how, SMC = smc, covar = covar, cor = cor, ...)
+  call <- function(..., data = x, how = fm) {
+    psych::fa(data, nfactors, fm = how, SMC = smc, covar = covar, cor = cor, ...)
   }
 
   if (as_psych && normalize == usual) {
@@ -23,8 +24,13 @@ fit_fa <- function(r, nfactors = 1, rotate = "oblimin", normalize = NULL, scores
   } else if (as_psych) {
     fit <- call(rotate = rotate, scores = method, normalize = normalize, ...)
   } else {
-    one_alpha <- mend && fm == "alpha" && nfactors == 1
-    fit <- if (one_alpha) one_alpha_factor(call(how = "pa", ...), ...) else call(rotate = "none", ...)
+    fit <- if (mend && fm == "alpha" && nfactors == 1) {
+      one_alpha_factor(call(how = "pa", ...), smc, ...)
+    } else if ("search_cut_short" %in% listed && fm %in% c("minres", "uls", "wls", "gls")) {
+      best_over_orders(function(data) call(data = data, rotate = "none", ...), x, fm)
+    } else {
+      call(rotate = "none", ...)
+    }
     if (mend && fm %in% c("ml", "wls", "gls")) stop_unless_positive_definite(fit$r)
     prefix <- sub("\\d+$", "", colnames(fit$loadings)[1])
     fit <- rotated_fit(fit, rotate, normalize, prefix, with_phi = TRUE, mend)
@@ -55,6 +61,33 @@ fit_fa <- function(r, nfactors = 1, rotate = "oblimin", normalize = NULL, scores
   ))
 }
 
+# psych's own fit, from whichever order of the columns lets its search get furthest.
+best_over_orders <- function(fit_to, x, fm) {
+  p <- ncol(x)
+  rolled <- lapply(seq_len(min(p, 8)) - 2, function(by) (seq_len(p) + by) %% p + 1)
+  fits <- lapply(c(rolled, lapply(rolled, rev)), function(columns) {
+    rows <- if (is_symmetric_table(x)) columns else seq_len(nrow(x))
+    fit <- fit_to(x[rows, columns])
+    back <- order(columns)
+    for (name in c("loadings", "Structure")) fit[[name]] <- plain(fit[[name]])[back, , drop = FALSE]
+    for (name in c("r", "residual")) fit[[name]] <- plain(fit[[name]])[back, back]
+    for (name in c("communality", "communalities", "uniquenesses", "complexity")) {
+      fit[[name]] <- fit[[name]][back]
+    }
+    fit
+  })
+  criterion <- function(fit) {
+    residual <- `diag<-`(fit$r, fit$communalities) - tcrossprod(fit$loadings)
+    switch(fm,
+      minres = sum(residual[lower.tri(residual)]^2),
+      uls = sum(residual^2),
+      wls = sum(residual^2 / tcrossprod(diag(solve(fit$r)))),
+      gls = sum(solve(fit$r, residual)^2)
+    )
+  }
+  fits[[which.min(vapply(fits, criterion, 0))]]
+}
+
 # The Tucker-Lewis index, from psych's own figures for the same solution in standard units.
 scale_free_tli <- function(fit) {
   standard <- plain(fit$loadings) / sqrt(diag(fit$r))
@@ -75,10 +108,10 @@ rmsea_interval <- function(fit) {
 
 # psych cannot find one alpha factor, but it can find two in two unrelated copies of the matrix.
 # `fit` is any one-factor fit of the same data.
-one_alpha_factor <- function(fit, min.err = 0.001, max.iter = 50, ...) {
+one_alpha_factor <- function(fit, smc, min.err = 0.001, max.iter = 50, ...) {
   twice <- psych::fa(
     kronecker(diag(2), fit$r), 2,
-    fm = "alpha", rotate = "none", min.err = 2 * min.err, max.iter = max.iter
+    fm = "alpha", rotate = "none", SMC = smc, min.err = 2 * min.err, max.iter = max.iter
   )
   copy <- plain(twice$loadings)[seq_len(nrow(fit$r)), ]
   loadings <- copy %*% svd(copy)$v[, 1]
