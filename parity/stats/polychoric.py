@@ -42,7 +42,7 @@ def polychoric(
         # psych does not count the correction into the total, so shares can add up to over 1.
         shares = np.where(seen & (tables == 0), correct, tables) / n
         rows, columns = thresholds(shares.sum(axis=2)), thresholds(shares.sum(axis=1))
-        overfull = np.isnan(rows + columns).any(axis=1)
+        overfull = (np.isnan(rows) | np.isnan(columns)).any(axis=1)
         if overfull.any():
             first, second = frame.columns[[j[overfull][0], i[overfull][0]]]
             raise Refusal(

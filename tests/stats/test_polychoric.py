@@ -46,6 +46,10 @@ def test_the_continuity_correction_is_psychs(agrees, table, correct):
         agrees(parity.polychoric, x=cases(table), correct=correct, global_=global_)
 
 
+def test_columns_on_different_scales(agrees, dataset):
+    agrees(parity.polychoric, x=dataset("mtcars")[["vs", "am", "gear", "cyl"]], max_cat=9)
+
+
 def test_tetrachoric_fills_empty_cells_and_takes_a_table(agrees):
     table = [[20, 0], [3, 11]]
     for x in (table, cases(table), cases(table) + np.array([0, 4])):
