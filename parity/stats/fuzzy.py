@@ -27,13 +27,11 @@ def fuzzy_closure(r: Data, signed: bool = False) -> pd.DataFrame:
         )
     refuse_asymmetry(frame)
     refuse_undefined(frame, None)
-    values, names = frame.to_numpy(), frame.columns
-    similarity = (1 + (values if signed else np.abs(values))) / 2
-    closure = np.ones_like(similarity)
-    if len(names) > 1:
-        distances = np.maximum(1 - squareform(similarity.T, checks=False), 0)
-        closure -= squareform(cophenet(linkage(distances, "single")))
-    return pd.DataFrame(closure, index=names, columns=names, copy=False)
+    pairs = squareform(frame.to_numpy().T, checks=False)
+    distances = np.maximum(1 - (pairs if signed else np.abs(pairs)), 0) / 2
+    heights = cophenet(linkage(distances, "single")) if len(pairs) else pairs
+    closure = 1 - squareform(heights)
+    return pd.DataFrame(closure, index=frame.columns, columns=frame.columns, copy=False)
 
 
 def fuzzy_cluster(r: Data, level: float = 0.885, signed: bool = False) -> "pd.Series[int]":

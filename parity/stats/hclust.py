@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy.spatial.distance import squareform
 
 from parity.errors import InputError, ParityWarning, Refusal
 from parity.stats.cuts import cutree, rect_hclust
@@ -81,7 +82,7 @@ def hclust(d: Data, method: Linkage = "complete", members: ArrayLike | None = No
     they are clusters already.
     """
     check_choice("method", method, Linkage)
-    distances, labels = read_distances(d)
+    distances, labels = _read_distances(d)
     if len(labels) < 2:
         raise Refusal("One object cannot be clustered. Give two or more.", "too_few_variables")
     if np.isnan(distances).any():
@@ -102,30 +103,28 @@ def hclust(d: Data, method: Linkage = "complete", members: ArrayLike | None = No
     return Tree(merge, height, _leaves(merge), labels, method)
 
 
-def read_distances(d: Data) -> tuple[Floats, "pd.Index[Any]"]:
+def _read_distances(d: Data) -> tuple[Floats, "pd.Index[Any]"]:
     """A new symmetric matrix from the lower triangle, and the objects' labels."""
     # Cases may share a name, so the labels are kept apart from the check of the numbers.
     given = numeric_frame(d.to_numpy() if isinstance(d, pd.DataFrame) else d).to_numpy()
     n = isqrt(2 * len(given)) + 1
     if np.ndim(d) == 1 and len(given) == n * (n - 1) // 2:
-        upper = np.zeros((n, n))
-        upper[~np.tri(n, dtype=bool)] = given.ravel()
-        return upper + upper.T, pd.RangeIndex(n)
+        return squareform(given.ravel()), pd.RangeIndex(n)
     if given.shape[0] != given.shape[1]:
         raise InputError(
             f"d has the shape {np.shape(d)}, so it is not a distance matrix. "
             "Give 1 - cor(x) to cluster columns, or dist(x) to cluster rows."
         )
-    distances = np.where(np.tri(len(given), dtype=bool), given, given.T)
-    np.fill_diagonal(distances, 0)
-    unlike = np.triu(distances != given, 1) & (given != 0)
-    if (np.abs(given[unlike] - distances[unlike]) > 1e-8 * np.abs(distances[unlike]) + 1e-12).any():
+    lower, upper = squareform(given.T, checks=False), squareform(given, checks=False)
+    unlike = (lower != upper) & (upper != 0)
+    if (np.abs(upper[unlike] - lower[unlike]) > 1e-8 * np.abs(lower[unlike]) + 1e-12).any():
         warnings.warn(
             "d is not symmetric. As in R, only its lower triangle is read.",
             ParityWarning,
             stacklevel=3,
         )
-    return distances, d.columns if isinstance(d, pd.DataFrame) else pd.RangeIndex(len(given))
+    labels = d.columns if isinstance(d, pd.DataFrame) else pd.RangeIndex(len(given))
+    return squareform(lower), labels
 
 
 def _agglomerate(distances: Floats, sizes: Floats, method: str) -> tuple[Integers, Floats]:
@@ -138,18 +137,19 @@ def _agglomerate(distances: Floats, sizes: Floats, method: str) -> tuple[Integer
     neighbour, nearest = np.full(n, -1), np.full(n, np.inf)
 
     def look(slot: int) -> None:
-        found = neighbour[slot] = slot + 1 + distances[slot, slot + 1 :].argmin()
-        nearest[slot] = distances[slot, found]
+        later = distances[slot, slot + 1 :]
+        found = int(later.argmin())
+        neighbour[slot], nearest[slot] = slot + 1 + found, later[found]
 
     for slot in range(n - 1):
         look(slot)
     names = list(range(-1, -n - 1, -1))
-    merge, height = np.empty((n - 1, 2), dtype=np.int64), np.empty(n - 1)
+    merge, height = [], np.empty(n - 1)
     for step in range(n - 1):
         i = int(nearest.argmin())
         j, height[step] = int(neighbour[i]), nearest[i]
-        pair = names[i], names[j]
-        merge[step] = pair if max(pair) < 0 else sorted(pair)
+        pair = [names[i], names[j]]
+        merge.append(pair if max(pair) < 0 else sorted(pair))
         names[i] = step + 1
 
         joined = update(distances[i], distances[j], height[step], sizes[i], sizes[j], sizes)
@@ -159,11 +159,11 @@ def _agglomerate(distances: Floats, sizes: Floats, method: str) -> tuple[Integer
         sizes[i] += sizes[j]
 
         # A slot that has been merged away is infinitely far, so it never comes nearer.
-        nearer = np.flatnonzero(joined[:i] < nearest[:i])
+        nearer = (joined[:i] < nearest[:i]).nonzero()[0]
         neighbour[nearer], nearest[nearer] = i, joined[nearer]
-        for slot in np.flatnonzero((neighbour[:j] == i) | (neighbour[:j] == j)).tolist():
+        for slot in ((neighbour == i) | (neighbour == j)).nonzero()[0].tolist():
             look(slot)
-    return merge, height
+    return np.array(merge), height
 
 
 def _leaves(merge: Integers) -> Integers:

@@ -153,7 +153,10 @@ def _shared(a: Flags, b: Flags) -> NDArray[np.float32]:
 def _add_sums(sums: Floats, block: Floats, present: Flags) -> None:
     weights = present.astype(float)
     sums[0] += block.T @ weights
-    sums[1] += np.square(block).T @ weights
+    if weights.shape[1] == 1:
+        sums[1, :, 0] += np.einsum("ij,ij->j", block, block)
+    else:
+        sums[1] += np.square(block).T @ weights
 
 
 def _mended(found: Moments, lost: Flags, x: Floats, y: Floats | None) -> Moments:
