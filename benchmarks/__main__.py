@@ -1,0 +1,72 @@
+"""`python -m benchmarks [NAME]... [--cpu] [--write]`."""
+
+import os
+import sys
+from contextlib import ExitStack
+from typing import Annotated
+
+import typer
+
+from benchmarks import page
+from benchmarks.race import Race, start_r
+from benchmarks.sizes import LARGEST, SIZES, cost
+from benchmarks.tasks import TASKS
+from parity.errors import ParityError
+
+SECTIONS = {"speed": TASKS, "sizes": SIZES, "largest": LARGEST}
+NAMES = [name for section, rows in SECTIONS.items() for name in (section, *rows)]
+
+
+def main(
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(help=f"Tables or their rows: {', '.join(NAMES)}. Default: speed sizes."),
+    ] = None,
+    cpu: Annotated[
+        bool, typer.Option("--cpu", help="Compare CPU time on one thread, for a busy machine.")
+    ] = False,
+    write: Annotated[
+        bool, typer.Option("--write", help="Put each whole table into docs/performance.md.")
+    ] = False,
+) -> None:
+    """Time r-parity against R and other Python libraries, and on tables of growing size."""
+    asked = names or ["speed", "sizes"]
+    if unknown := set(asked) - set(NAMES):
+        raise typer.BadParameter(f"{min(unknown)!r} is not one of {', '.join(NAMES)}.")
+    if write and (cpu or not set(asked) <= set(SECTIONS)):
+        raise typer.BadParameter(f"--write takes whole tables ({', '.join(SECTIONS)}), no --cpu.")
+    for section, rows in SECTIONS.items():
+        if chosen := [name for name in rows if name in asked or section in asked]:
+            tables = _speed(chosen, cpu) if section == "speed" else {section: _sizes(chosen)}
+            print(*tables.values(), sep="\n\n", end="\n\n", flush=True)
+            if write:
+                page.rewrite(page.PAGE, tables)
+
+
+def _speed(names: list[str], cpu: bool) -> dict[str, str]:
+    cores = 1 if cpu else os.cpu_count() or 1
+    with ExitStack() as stack:
+        sessions = {threads: stack.enter_context(start_r(threads)) for threads in {1, cores}}
+        race, results = Race(sessions, "cpu" if cpu else "wall"), []
+        for name in names:
+            times = {threads: race.times(TASKS[name], threads) for threads in sessions}
+            results.append((TASKS[name], times))
+            print(f"{name}: {times[1].ours:.3g} s, R {times[1].r:.3g} s", file=sys.stderr)
+        machine = page.machine(sessions[1].versions())
+    return {"speed": page.speed_table(results, cores), "machine": machine}
+
+
+def _sizes(names: list[str]) -> str:
+    results = []
+    for name in names:
+        print(f"Screening {name}", file=sys.stderr)
+        size = (SIZES | LARGEST)[name]
+        results.append((size, cost(size)))
+    return page.size_table(results)
+
+
+if __name__ == "__main__":
+    try:
+        typer.run(main)
+    except ParityError as error:
+        sys.exit(str(error))

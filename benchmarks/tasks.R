@@ -1,0 +1,33 @@
+# R's side of each task. It gives the same numbers, in the same order, as its twin in tasks.py.
+invisible(lapply(c("psych", "GPArotation", "DescTools"), loadNamespace))
+
+tasks <- list(
+  pearson = function(x) cor(x),
+  pairwise = function(x) cor(x, use = "pairwise.complete.obs"),
+  spearman = function(x) cor(x, method = "spearman"),
+  kendall = function(x) cor(x, method = "kendall"),
+  principal = function(x) psych::principal(x, 10)$communality,
+  factanal = function(x) factanal(x, 10)$uniquenesses,
+  parallel = function(x) {
+    set.seed(1)
+    found <- psych::fa.parallel(x, n.obs = 5000, n.iter = 100, plot = FALSE)
+    c(found$ncomp, found$nfact, found$pc.sim, found$fa.sim)
+  },
+  fuzzy = function(x) parity_fuzzy_closure(x)$closure,
+  polychoric = function(x) psych::polychoric(x)$rho,
+  screening = function(x) {
+    found <- screen_variables(as.data.frame(x))
+    suitability(found$basis$r, found$basis$n)
+    models <- fit_models(found$basis, found$counts, found$settings)
+    counts <- c(found$counts$components, found$counts$factors)
+    c(found$variables$fate == "kept", counts, models$pca$fit$communality)
+  }
+)
+
+# One run, timed inside R, so that sending the data does not count.
+time_task <- function(name, x, forks) {
+  options(mc.cores = forks)
+  x <- as.matrix(x)
+  spent <- system.time(answer <- tasks[[name]](x))
+  list(answer = as.vector(answer), wall = spent[["elapsed"]], cpu = spent[[1]] + spent[[2]])
+}
