@@ -87,7 +87,7 @@ class Derivation:
                 return self.program.add(code, node.name, comments).token
         short = node.has_data and is_short(node.value)
         # A table is not saved just to count its rows.
-        if short and (code is None or len(self._saved) > saves):
+        if short and (code is None or (len(self._saved) > saves and np.isscalar(node.value))):
             code = literal(node.value)
             if isinstance(step, Call) and step.value is None:
                 self.from_r.add(node)

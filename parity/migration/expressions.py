@@ -46,7 +46,7 @@ _TEMPLATES = {
     "t": "{}.T",
 }
 # With `na.rm = TRUE` or on complete data, R's summaries are those of pandas.
-_SUMMARIES = {
+SUMMARIES = {
     **{name: f"{name}()" for name in ("sum", "mean", "median", "min", "max", "var")},
     "sd": "std()",
     "colMeans": "mean()",
@@ -95,8 +95,8 @@ class Translator:
             return f" {_OPERATORS[function]} ".join(map(self.code, arguments))
         if function in _TEMPLATES and len(arguments) == 1 and not call.named:
             return _TEMPLATES[function].format(self.code(arguments[0]))
-        if function in _SUMMARIES and len(call.unnamed) == 1 and set(call.named) <= {"na.rm"}:
-            return f"{self.code(call.unnamed[0])}.{_SUMMARIES[function]}"
+        if function in SUMMARIES and len(call.unnamed) == 1 and set(call.named) <= {"na.rm"}:
+            return f"{self.code(call.unnamed[0])}.{SUMMARIES[function]}"
         if function in self.rules:
             return self.rules[function](self, call)
         raise Untranslatable

@@ -11,7 +11,7 @@ import pandas as pd
 
 from parity.bundled import bundled
 from parity.evidence.values import Note, note
-from parity.migration.journal import TracedCall
+from parity.migration.journal import Draws, TracedCall
 from parity.migration.syntax import Node
 from parity.procedures.declaration import Procedure
 from parity.procedures.registry import PROCEDURES
@@ -87,17 +87,17 @@ def bind(call: TracedCall) -> Binding:
     if call.draws and "seed" in parameters:
         if not call.draws.repeatable:
             raise _not_ported("generator", call)
-        binding.arguments["seed"] = (
-            Node.of(call.draws.seed)
-            if call.draws.seed is not None
-            else Node(
-                lambda: call.draws.state.astype(int), name="random_state", text=".Random.seed"
-            )
-        )
+        binding.arguments["seed"] = _seed(call.draws)
     binding.arguments = {
         name: binding.arguments[name] for name in parameters if name in binding.arguments
     }
     return binding
+
+
+def _seed(draws: Draws) -> Node:
+    if draws.seed is not None:
+        return Node.of(draws.seed)
+    return Node(lambda: draws.state.astype(int), name="random_state", text=".Random.seed")
 
 
 def _not_ported(code: str, call: TracedCall, **values: int | list[str]) -> NotPorted:

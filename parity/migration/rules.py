@@ -1,4 +1,4 @@
-"""Indexing, assignment and table verbs: the R functions that take more than a template."""
+"""Assignments and table verbs: the R functions that take more than a template."""
 
 import keyword
 from collections.abc import Mapping
@@ -7,95 +7,17 @@ from typing import Any
 import pandas as pd
 
 from parity.migration.columns import chosen, indexed, selected
-from parity.migration.expressions import Rule, Translator
-from parity.migration.mirrors import python_name
+from parity.migration.expressions import SUMMARIES, Rule, Translator
+from parity.migration.indexing import OMITTED, element, key_of, subscript
 from parity.migration.syntax import (
     Call,
     Constant,
     Expression,
-    Node,
     Symbol,
     Untranslatable,
     known_value,
 )
-from parity.migration.values import is_short, literal
-
-_OMITTED = Symbol("")
-
-
-def _key(expression: Expression) -> Any:
-    return expression.name if isinstance(expression, Symbol) else known_value(expression)
-
-
-def _element(python: Translator, call: Call) -> str:
-    """`x$name` and `x[[name]]`, where R takes the start of a name too."""
-    owner, key = call.arguments[0], _key(call.arguments[1])
-    decomposed = owner.origin if isinstance(owner, Node) else owner
-    if isinstance(decomposed, Call) and decomposed.function == "eigen" and "values".startswith(key):
-        return f"np.linalg.eigvalsh({python.code(decomposed.arguments[0])})[::-1]"
-    code = python.code(owner)
-    value = python.evaluate(code)
-    if isinstance(value, pd.DataFrame):
-        return f"{code}[{literal(indexed(list(value.columns), key)[0])}]"
-    if isinstance(value, pd.Series | list):
-        return _positions(python, code, key)
-    wanted = python_name(key)
-    names = [name for name in dir(value) if name.startswith(wanted) and not name.startswith("_")]
-    return f"{code}.{min(names, key=len)}"
-
-
-def _subscript(python: Translator, call: Call) -> str:
-    owner, *indices = call.unnamed
-    code = python.code(owner)
-    if not isinstance(python.evaluate(code), pd.DataFrame):
-        (index,) = indices
-        return _rows(python, code, index)
-    rows, columns = indices if len(indices) == 2 else (_OMITTED, *indices)
-    code = _rows(python, code, rows)
-    if columns == _OMITTED:
-        return code
-    labels = list(python.evaluate(code).columns)
-    wanted = indexed(labels, known_value(columns))
-    if len(wanted) == 1 and len(indices) == 2 and "drop" not in call.named:
-        return f"{code}[{literal(wanted[0])}]"
-    if isinstance(columns, Node) and columns.place and wanted == list(pd.Series(columns.value)):
-        return f"{code}[{python.code(columns)}]"
-    return chosen(code, labels, wanted)
-
-
-def _rows(python: Translator, code: str, index: Expression) -> str:
-    match index:
-        case Symbol(""):
-            return code
-        case Call("which", (condition,)):
-            return f"{code}[{python.code(condition)}]"
-        case Call("complete.cases", (table,)) if python.code(table) == code:
-            return f"{code}.dropna()"
-        case Call("==" | "!=" | "<" | ">" | "<=" | ">=" | "&" | "|" | "!" | "%in%") | Call(
-            "complete.cases" | "is.na"
-        ):
-            return f"{code}[{python.code(index)}]"
-    value = known_value(index)
-    if pd.Series(value).dtype.kind == "b":
-        return f"{code}[{python.code(index)}]"
-    return _positions(python, code, value)
-
-
-def _positions(python: Translator, code: str, index: Any) -> str:
-    value, vector = python.evaluate(code), pd.Series(index)
-    if vector.dtype.kind not in "iuf":
-        return f"{code}.loc[{literal(index)}]"
-    at = f"{code}.iloc" if isinstance(value, pd.DataFrame | pd.Series) else code
-    kept = indexed(range(len(value)), index)
-    if len(kept) == 1 and not isinstance(value, pd.DataFrame):
-        return f"{at}[{kept[0]}]"
-    if kept == list(range(kept[0], kept[-1] + 1)):
-        return f"{at}[{kept[0] or ''}:{kept[-1] + 1 if kept[-1] + 1 < len(value) else ''}]"
-    if not is_short(vector):
-        raise Untranslatable
-    if (vector < 0).all():
-        return f"{code}.drop(index={code}.index[{literal(-vector - 1)}])"
-    return f"{at}[{literal(kept)}]"
+from parity.migration.values import literal
 
 
 def _assigned(table: str, columns: Mapping[str, str]) -> str:
@@ -108,7 +30,7 @@ def _assigned(table: str, columns: Mapping[str, str]) -> str:
 
 def _set_element(python: Translator, call: Call) -> str:
     table, frame = python.frame(call.arguments[0])
-    (name,) = indexed(list(frame.columns), _key(call.arguments[1]))
+    (name,) = indexed(list(frame.columns), key_of(call.arguments[1]))
     value = call.named["value"]
     if value == Constant(None):
         return f"{table}.drop(columns={literal(name)})"
@@ -131,9 +53,9 @@ def _set_part(python: Translator, call: Call) -> str:
     is_mask = isinstance(indices[0], Call) and indices[0].value is None
     if len(indices) == 1 and (is_mask or not isinstance(whole, pd.DataFrame)):
         return _masked(python, code, indices[0], value)
-    rows, columns = indices if len(indices) == 2 else (_OMITTED, *indices)
+    rows, columns = indices if len(indices) == 2 else (OMITTED, *indices)
     names = indexed(list(whole.columns), known_value(columns))
-    if rows != _OMITTED:
+    if rows != OMITTED:
         (name,) = names
         return _assigned(code, {name: _masked(python, f"({code}[{literal(name)}])", rows, value)})
     new = python.code(value)
@@ -211,6 +133,14 @@ def _factor(python: Translator, call: Call) -> str:
     return code
 
 
+def _apply(python: Translator, call: Call) -> str:
+    table, margin, function = call.unnamed
+    if not isinstance(function, Symbol):
+        raise Untranslatable
+    code = python.code(table) + ".T" * (known_value(margin) == 1)
+    return f"{code}.{SUMMARIES[function.name]}"
+
+
 def _positional(template: str) -> Rule:
     def rule(python: Translator, call: Call) -> str:
         return template.format(*map(python.code, call.arguments))
@@ -220,7 +150,7 @@ def _positional(template: str) -> Rule:
 
 _FRAME_OPTIONS = ("stringsAsFactors", "check.names")
 RULES: dict[str, Rule] = {
-    **dict.fromkeys(("$", "[["), _element),
+    **dict.fromkeys(("$", "[["), element),
     **dict.fromkeys(("$<-", "[[<-"), _set_element),
     **dict.fromkeys(("names<-", "colnames<-", "setNames"), _set_names),
     **dict.fromkeys(("rownames<-", "row.names<-"), _set_row_names),
@@ -229,8 +159,9 @@ RULES: dict[str, Rule] = {
     **dict.fromkeys(("cbind", "data.frame", "bind_cols"), _bind_columns),
     **dict.fromkeys(("factor", "ordered"), _factor),
     **dict.fromkeys(("ifelse", "if_else"), _positional("np.where({}, {}, {})")),
-    "[": _subscript,
+    "[": subscript,
     "[<-": _set_part,
+    "apply": _apply,
     "subset": _subset,
     "filter": _filter,
     "%in%": _positional("{}.isin({})"),

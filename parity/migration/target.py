@@ -1,11 +1,13 @@
 """What a ported call is held to, where Python's default and R's number part ways on purpose."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from parity.evidence.checks import Comparison
 from parity.evidence.values import Note, note
 from parity.migration.recorded import Recorded
 from parity.rbridge.session import RSession
+from parity.stats.deviations import MINOR, Deviation
 from parity.validation.answers import Given, ask_python, ask_r
 from parity.validation.comparison import Case
 from parity.validation.old_faults import mend_old_faults
@@ -30,8 +32,9 @@ def target_of(
     procedure, arguments, ours, in_r = case.procedure, case.arguments, case.python, case.r
     assert ours is not None
     assert in_r is not None
-    match = comparison.matches[0]
-    listed = getattr(ours.result, "deviations", ())
+    # Where R gave up, only the match with its mended answer compares any field.
+    match = next((one for one in comparison.matches if not one.r.error), comparison.matches[0])
+    listed: Sequence[Deviation] = getattr(ours.result, "deviations", ())
     major = [one for one in listed if not one.minor]
     rules = [check.rule for check in match.checks if check.rule]
     if ours.error is not None or not rules:
@@ -42,8 +45,16 @@ def target_of(
         in_r = mend_old_faults(session, procedure, arguments, rules, in_r).answer
         remarks.append(note("migration.remark.old_r", fields=list(comparison.uncorrected)))
     if match.basis == "mended":
-        in_r = in_r.with_mended(ask_r(session, procedure, arguments, "_mended"))
-        remarks += [note("migration.remark.mended"), note(f"deviation.{listed[0].code}.title")]
+        found = [one.code for one in comparison.deviations]
+        latent = [
+            one.deviation for one in procedure.proofs if one.latent and one.deviation in found
+        ]
+        told = (
+            {"listed": [*(one.code for one in listed), *latent]} if procedure.mends_listed else {}
+        )
+        in_r = in_r.with_mended(ask_r(session, procedure, {**arguments, **told}, "_mended"))
+        cause = min(found, key=lambda code: code in MINOR)
+        remarks += [note("migration.remark.mended"), note(f"deviation.{cause}.title")]
     elif listed:
         changed = _changed(ours, ask_python(procedure, {**arguments, "as_r": True}))
         as_r = bool(major) or not picked.isdisjoint(changed)
@@ -59,6 +70,7 @@ def target_of(
 
 
 def _changed(ours: Given, as_r: Given) -> list[str]:
+    theirs = as_r.outputs
     return [
-        name for name, table in ours.outputs.items() if not table.equals(as_r.outputs.get(name))
+        k for k, table in ours.outputs.items() if k not in theirs or not table.equals(theirs[k])
     ]

@@ -49,8 +49,6 @@ def is_labelled(table: "pd.DataFrame | pd.Series[Any]") -> bool:
 
 def as_argument(value: Any) -> Any:
     """Columns get the names that the library would give them, for when R is asked again."""
-    if isinstance(value, pd.Series) and is_short(value):
-        return value.tolist()
     if isinstance(value, np.ndarray):
         value = pd.DataFrame(value).rename(columns=lambda at: f"V{at + 1}")
     if is_symmetric(value) and not is_labelled(value):

@@ -92,6 +92,10 @@ parity_recorded_fields <- function(id, procedure, mirrored, scripts, arguments) 
     function(...) {
       if (answered) return(original(...))
       answered <<- TRUE
+      # For an option that R lacks, a procedure asks for an unrotated fit and rotates that itself.
+      if (identical(list(...)[["rotate"]], "none") && !identical(arguments[["rotate"]], "none")) {
+        stop("psych does not apply `normalize` to this rotation.", call. = FALSE)
+      }
       journal_value(id)
     }
   }

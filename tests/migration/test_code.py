@@ -61,6 +61,11 @@ def ported(tmp_path, wanted, origin):
             TABLE.assign(**{"in": 0}),
             "table.assign(**{'in': 0})",
         ),
+        (
+            lambda t: call("apply", call("[", t, Constant(1)), Constant(2), Symbol("sd")),
+            TABLE[["a"]].std(),
+            "table[['a']].std()",
+        ),
         # Nothing is known of these two functions, so they are matched by value.
         (lambda t: call("tidy", t), TABLE[["b"]].dropna(), "table[['b']].dropna()"),
         (lambda t: call("part", t), TABLE[1::2], "table[table['g'] == 'y']"),

@@ -79,7 +79,7 @@ psych::KMO(transform(trees, total = Girth + Height))
 psych::cortest.bartlett(cor(trees))
 for (i in 1:2000) cor(cars)
 parallel::mclapply(1:2, function(i) cov(cars), mc.cores = 2)
-RNGkind("Wichmann-Hill")
+RNGkind("Wichmann-Hill"); try(factanal(USJudgeRatings, 3))
 psych::fa.parallel(trees, fa = "pc", n.iter = 2, plot = FALSE)
 draw <- function(table) {
   tree <- hclust(dist(table))
@@ -110,6 +110,15 @@ def test_a_call_that_cannot_be_ported_says_why(incomplete, line, status, words):
     assert (call.status, call.python) == (status, None)
     assert words in call.remarks[0].text
     assert f"# Line {line}: " in incomplete.code
+
+
+def test_a_fit_that_r_gives_up_is_ported_and_held_to_r_with_more_iterations(incomplete):
+    (call,) = incomplete.on_line(8)
+    assert call.status == "ported"
+    assert [one.code for one in call.remarks] == [
+        "migration.remark.mended",
+        "deviation.optimiser_gave_up.title",
+    ]
 
 
 def test_the_sample_size_that_r_assumes_is_spelt_out_and_questioned(incomplete):
