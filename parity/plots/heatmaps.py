@@ -1,5 +1,6 @@
 """Heat maps of correlations and of loadings, on one scale from −1 to 1."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -14,13 +15,16 @@ from parity.plots.lettering import LEADING, SMALLEST, Lettering
 MOST_NAMED = 52
 ALL_PRINTED, _MOST_PRINTED = 100, 200
 _SMALL = 0.3
-_MOST_MARKED = 130 * 130
+_MOST_MARKED = 70 * 70
 _MOST_PIXELS = 600
 _SHORT_NAME = 75.0
 
 
-def correlation_height(variables: int) -> float:
-    return float(np.clip(90 + 22 * variables, 170, 390))
+def correlation_height(names: Sequence[object]) -> float:
+    """Long names leave less width for the square, and so it needs less height."""
+    lettering = Lettering.of(names)
+    widest = max(lettering.width(str(name)) for name in names) if len(names) <= MOST_NAMED else 0
+    return float(np.clip(90 + 22 * len(names), 170, 390 if widest < 110 else 290))
 
 
 def loadings_height(variables: int) -> float:
@@ -39,7 +43,7 @@ def correlation_heatmap(
     carry the numbers. Where the variables are too many to name, the groups are named instead.
     """
     frame = pd.DataFrame(matrix)
-    ax = canvas.axes_or_new(ax, correlation_height(len(frame)))
+    ax = canvas.axes_or_new(ax, correlation_height(list(frame.index)))
     lettering = Lettering.of(frame.index)
     edges = canvas.runs(groups if groups is not None else [0])
     by_group = len(edges) > 2 and len(frame) > MOST_NAMED
@@ -103,15 +107,21 @@ def _draw(
     lettering.name_ticks(ax.yaxis, rows, height)
     across = replace(lettering, size=min(lettering.size, fitting)) if upright else lettering
     across.name_ticks(ax.xaxis, columns, width, rotation=0 if upright else 90)
-    _mark_cells(ax, values, width / len(columns), height / len(rows), lettering)
+    least = 0 if square or values.size <= ALL_PRINTED else _SMALL
+    _mark_cells(ax, values, least, (width / len(columns), height / len(rows)), lettering)
 
 
 def _mark_cells(
-    ax: Axes, values: NDArray[np.float64], width: float, height: float, lettering: Lettering
+    ax: Axes,
+    values: NDArray[np.float64],
+    least: float,
+    cell: tuple[float, float],
+    lettering: Lettering,
 ) -> None:
-    """Print the values, or just the large ones, where they fit; else mark the negative cells."""
+    """Print the values from `least` up where they fit, and otherwise mark the negative cells."""
+    width, height = cell
     size = min(7.5, height / LEADING, (width - 2) / lettering.width("−0.00", 1))
-    printed = np.argwhere(np.abs(values) >= (0 if values.size <= ALL_PRINTED else _SMALL))
+    printed = np.argwhere(np.abs(values) >= least)
     if size >= SMALLEST and len(printed) <= _MOST_PRINTED:
         for row, column in printed:
             value = values[row, column]

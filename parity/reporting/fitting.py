@@ -10,7 +10,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 from typing import Self
 
 from parity.fonts.faces import TEXT
@@ -148,6 +148,8 @@ def _fitted(columns: list[_Sized]) -> Block:
     shares = [100 * (width + (total - natural) / len(widths)) / total for width in widths]
     rows = list(zip(*(each.column.cells for each in columns), strict=True))
     lines = sum(max(map(_lines, row, widths)) for row in rows)
+    if columns[-1].column.kind == "number":  # The blank half of a triangle is slow to print too.
+        rows = [row[:1] + tuple(dropwhile(lambda c: not c.text, row[:0:-1]))[::-1] for row in rows]
     classes = [each.classes for each in columns]
     return Block(
         [each.column for each in columns], classes, shares, 100 * total / WIDTH, rows, lines

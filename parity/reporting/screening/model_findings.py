@@ -20,6 +20,10 @@ class ModelFindings(View):
         record, sentences = self.record, []
         if record.pca:
             sentences.append(self._explained(record.pca, "decision.components"))
+        elif record.not_run.get("pca") == record.not_run.get("fa"):
+            sentences.append(self.say("not_run.pca"))
+        else:
+            sentences.append(self.not_run("pca"))
         if record.factors:
             code = "decision.factors_too" if record.pca else "decision.factors"
             sentences.append(self._explained(record.factors[0], code))

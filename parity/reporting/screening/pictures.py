@@ -31,7 +31,7 @@ class Pictures(View):
         groups = self._clusters_of(matrix.index)
         return svg(
             lambda ax: heatmaps.correlation_heatmap(matrix, groups=groups, ax=ax),
-            heatmaps.correlation_height(len(matrix)),
+            heatmaps.correlation_height(list(matrix.index)),
         )
 
     def clusters(self) -> Markup:

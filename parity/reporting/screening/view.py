@@ -1,13 +1,17 @@
 """A screening, and the words to present it in."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+
+from markupsafe import Markup, escape
 
 from parity.evidence.screening import ScreeningRecord, Stage
 from parity.evidence.screening_models import Solution
 from parity.evidence.screening_selection import Variable
 from parity.reporting.words import Words
 
+_FLAG = re.compile(r"--[a-z][a-z-]{1,20}")
 _SAID_IN_PLACE = {
     f"screening.remark.{name}"
     for name in (
@@ -38,7 +42,7 @@ class View:
     def paragraph(self, sentences: Iterable[str]) -> str:
         return self.words("report.sentence_gap").join(filter(None, sentences))
 
-    def remarks(self, level: str, stage: Stage | None = None) -> list[str]:
+    def remarks(self, level: str, stage: Stage | None = None) -> list[Markup]:
         """Those of all stages, or those that the section of one stage does not say itself."""
         notes = (
             remark.note
@@ -46,7 +50,8 @@ class View:
             if remark.level == level
             and (not stage or (remark.stage == stage and remark.note.code not in _SAID_IN_PLACE))
         )
-        return list(dict.fromkeys(map(self.words, notes)))
+        sentences = dict.fromkeys(escape(self.words(note)) for note in notes)
+        return [Markup(_FLAG.sub(r'<span class="whole">\g<0></span>', one)) for one in sentences]
 
     def not_run(self, stage: Stage) -> str:
         why = self.record.not_run.get(stage)
