@@ -3,6 +3,7 @@
 import os
 import sys
 from contextlib import suppress
+from getpass import getpass
 from pathlib import Path
 from typing import Annotated
 
@@ -75,8 +76,8 @@ def _password(key: Path, file: Path | None) -> str:
     if _PASSWORD in os.environ:
         return os.environ[_PASSWORD]
     if sys.stdin.isatty():
-        with suppress(typer.Abort):
-            return str(typer.prompt(f"Password for {key}", hide_input=True, err=True))
+        with suppress(EOFError):
+            return getpass(f"Password for {key}: ")
     raise InputError(
         f"{key} needs a password. Type it at a terminal, set {_PASSWORD}, or give --password-file."
     )

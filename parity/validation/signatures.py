@@ -61,7 +61,7 @@ def open_key(content: bytes, password: str, file: str) -> SimpleSigner | None:
         raise InputError(
             f"{file} does not hold both a private key and its certificate. Export them together."
         ) from None
-    certificate = key.signing_cert
+    certificate: Certificate = key.signing_cert
     start, end = certificate.not_valid_before, certificate.not_valid_after
     if not start <= datetime.now(UTC) <= end:
         raise InputError(

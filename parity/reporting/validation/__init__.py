@@ -21,7 +21,7 @@ def context(
 ) -> dict[str, object]:
     """`evidence_sha256` is that of the stored file, which `evidence` may be dressed anew from."""
     record = evidence.validation
-    shared = {
+    shared: dict[str, object] = {
         "record": record,
         "manifest": manifest,
         "evidence_sha256": evidence_sha256 or hashlib.sha256(evidence.to_json()).hexdigest(),

@@ -6,6 +6,7 @@ from math import ceil, log10
 from markupsafe import Markup
 from matplotlib.axes import Axes
 
+from parity.evidence.checks import Outcome
 from parity.plots import canvas
 from parity.plots.lettering import Lettering
 from parity.reporting.figures import svg
@@ -17,7 +18,7 @@ from parity.reporting.words import Words
 # counts stand outside the scale.
 _IDENTICAL, _LEAST, _MOST, _UNEQUAL = -13.6, -12, 4, 5.6
 _RED = "#b3261e"
-_MARKS = {
+_MARKS: dict[Outcome, tuple[str, str]] = {
     "agrees": ("o", canvas.BLUE),
     "repeatability": ("D", canvas.ORANGE),
     "differs": ("X", _RED),
@@ -64,9 +65,9 @@ def _draw(ax: Axes, rows: dict[str, list[Finding]], words: Words) -> None:
     ax.axvspan(0, _MOST, color="#fcefee", linewidth=0, zorder=0)
     ax.axvline(0, color=_RED, linewidth=0.8)
     for name, x in (("identical", _IDENTICAL), ("tolerance", 0), ("unequal", _UNEQUAL)):
-        above = {"transform": ax.get_xaxis_transform(), "ha": "center", "va": "bottom"}
         colour = _RED if name == "tolerance" else canvas.GREY
-        ax.text(x, 1.01, text[name], color=colour, **above, **lettering.style())
+        heading = ax.text(x, 1.01, text[name], ha="center", va="bottom", **lettering.style())
+        heading.set(color=colour, transform=ax.get_xaxis_transform())
 
     counts = Counter(
         (one.check.outcome, position(one), y) for y, own in enumerate(rows.values()) for one in own

@@ -32,11 +32,11 @@ def stated(state: str, words: Words, aside: str = "") -> Cell:
 
 
 def place(cell: WorstCell | Movement | None, words: Words) -> str:
-    return words.format_field([*filter(None, (cell.row, cell.column))], "") if cell else ""
+    return words("list_separator").join(filter(None, (cell.row, cell.column))) if cell else ""
 
 
 def stage_title(stage: str, words: Words) -> str:
-    return words.get(f"validation.stage.{stage or 'calls'}", stage)
+    return words.get(f"validation.stage.{stage}", stage)
 
 
 @dataclass(frozen=True)
@@ -115,7 +115,7 @@ class Labels:
             parts.append(t("validation.deviations.by", count=len(calls), size=size))
         if len(deviation.references) < len(self.record.references):
             parts += map(self.r, deviation.references)
-        return t("validation.aside", parts=parts)
+        return t("validation.aside", parts=t("list_separator").join(parts))
 
     def proof(self, deviation: Deviation) -> str:
         t = self.words

@@ -158,7 +158,7 @@ def _field(finding: Finding, times: int, words: Words, with_call: bool, with_bas
         notes.append(words(f"validation.basis.{finding.match.basis}"))
     if times > 1:
         notes.append(words("validation.results.worst_of", count=times))
-    return Cell(finding.field, aside=words.format_field(notes, ""))
+    return Cell(finding.field, aside=words("list_separator").join(notes))
 
 
 def _result(finding: Finding, words: Words) -> Cell:

@@ -32,7 +32,7 @@ logging.getLogger("pypdf").addHandler(logging.NullHandler())
 def audit_document(name: str, content: bytes, audit: Audit) -> Document:
     document = Document(name, content, sealed_part(content))
     try:
-        with apply_configuration(**_ROOMY):
+        with apply_configuration(None, **_ROOMY):
             _read(document, audit)
     # A damaged PDF raises errors of every kind.
     except Exception as error:

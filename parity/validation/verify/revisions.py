@@ -62,7 +62,7 @@ def _same(first: Any, second: Any, alike: _Pairs) -> bool:
             if (pair := (old.idnum, new.idnum)) in alike or pair in met:
                 continue
             met.add(pair)
-        old, new = (it.get_object() if isinstance(it, IndirectObject) else it for it in (old, new))
+        old, new = _direct(old), _direct(new)
         if _content(old) != _content(new):
             return False
         if isinstance(old, dict):
@@ -71,6 +71,10 @@ def _same(first: Any, second: Any, alike: _Pairs) -> bool:
             waiting += zip(old, new, strict=True)
     alike |= met
     return True
+
+
+def _direct(item: Any) -> Any:
+    return item.get_object() if isinstance(item, IndirectObject) else item
 
 
 def _content(item: Any) -> object:
