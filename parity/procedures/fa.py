@@ -76,11 +76,14 @@ FA = Procedure(
     reverse=("r",),
     proofs=(
         *shared.PSYCH_PROOFS,
+        Proof("search_cut_short", latent=True),
         Proof("pearson_weights", _weights_residual),
         Proof("singular_weights", _weights_residual),
         Proof("unit_variances", _scale_residual),
         Proof("one_factor_scaling", _one_factor_residual, overcomes="out_of_range"),
     ),
+    mends_listed=True,
+    old_faults=shared.PSYCH_OLD_FAULTS,
     refusals={
         **shared.PSYCH_REFUSALS,
         "singular": r"needs finite values of 'fn'|infinite or missing|non-conformable",

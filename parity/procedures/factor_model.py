@@ -7,7 +7,7 @@ import pandas as pd
 
 from parity.compare.tolerances import Tolerance
 from parity.errors import Cause
-from parity.procedures.declaration import Arguments, Field, Proof, Step
+from parity.procedures.declaration import Arguments, Field, OldFault, Proof, Step
 from parity.procedures.rotation import VARIMAX_PROOF
 from parity.stats.linalg import eigenvalues, largest_gap, unit_diagonal
 from parity.stats.model import FactorModel
@@ -107,6 +107,7 @@ PSYCH_PROOFS = (
     Proof("unsorted_rotation", _rotation_residual),
     Proof("singular_suitability", _test_residual, refuses="singular"),
 )
+PSYCH_OLD_FAULTS = (OldFault("residuals_counted_twice", "psych", (2, 6)),)
 
 
 def _rot_mat(fit: FactorModel) -> pd.DataFrame | None:

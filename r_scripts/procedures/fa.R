@@ -4,6 +4,10 @@ parity_fa <- function(...) fit_fa(...)
 
 parity_fa_mended <- function(...) fit_fa(..., mend = TRUE)
 
+parity_fa_residuals_counted_twice <- function(r, ...) {
+  as_in_psych_2_6(fit_fa(r, ...), halved = is_symmetric_table(as_input(r)))
+}
+
 fit_fa <- function(r, nfactors = 1, rotate = "oblimin", normalize = NULL, scores = "regression",
                    fm = "minres", covar = FALSE, cor = "cor", smc = TRUE, ...,
                    mend = FALSE, listed = NULL) {
@@ -50,7 +54,7 @@ fit_fa <- function(r, nfactors = 1, rotate = "oblimin", normalize = NULL, scores
   # For alpha, psych multiplies the i-th eigenvalue by a root of the i-th communality.
   if (fm == "alpha") fit$values <- NULL
 
-  fields <- psych_fields(if (mend && !raw) with_whole_misfit(fit) else fit, rotate)
+  fields <- psych_fields(if (mend) with_right_misfit(fit, weighted = raw) else fit, rotate)
   indexed <- !is.null(fields$statistic) && fit$dof > 0
   c(fields, list(
     e_values = fit$e.values,
@@ -85,7 +89,9 @@ best_over_orders <- function(fit_to, x, fm) {
       gls = sum(solve(fit$r, residual)^2)
     )
   }
-  fits[[which.min(vapply(fits, criterion, 0))]]
+  values <- vapply(fits, criterion, 0)
+  # The first is in the order given, and stands unless another is better by more than rounding.
+  fits[[which(values <= min(values) * (1 + 1e-9))[1]]]
 }
 
 # The Tucker-Lewis index, from psych's own figures for the same solution in standard units.

@@ -58,6 +58,7 @@ parity_factanal_unsorted_factor_correlations <- function(x = NULL, rotation = "v
   fit_with <- factanal_of(x, ...)
   native <- if (scores %in% c("regression", "Bartlett")) scores else "none"
   fit <- fit_with(rotation_function(rotation, normalize), native)
+  if (rotation == "oblimin" && scores == "regression") fit$scores <- NULL # they omitted Phi as well
   if (fit$factors > 1) fit$rotmat <- qr.solve(plain(fit_with("none")$loadings), plain(fit$loadings))
   factanal_fields(fit, x, rotation, scores)
 }

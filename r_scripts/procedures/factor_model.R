@@ -114,12 +114,23 @@ psych_fields <- function(fit, rotate) {
   )
 }
 
-# rms and fit.off from R's residuals, with the same cells above and below the fraction bar.
-with_whole_misfit <- function(fit) {
-  apart <- upper.tri(fit$r)
-  fit$rms <- sqrt(mean(fit$residual[apart]^2))
-  fit$fit.off <- 1 - sum(fit$residual[apart]^2) / sum(fit$r[apart]^2)
+# rms, fit.off and chi from R's residuals above the diagonal. Given raw data, fa weights each by
+# the rows behind it.
+with_right_misfit <- function(fit, weighted = FALSE) {
+  above <- upper.tri(fit$r)
+  weights <- if (weighted) fit$np.obs else 1 + 0 * fit$r
+  misfit <- sum((weights * fit$residual^2)[above])
+  fit$rms <- sqrt(misfit * mean(1 / weights) / sum(above))
+  fit$fit.off <- 1 - misfit / sum((weights * fit$r^2)[above])
+  fit$chi <- if (weighted) misfit else misfit * fit$n.obs
   fit
+}
+
+# Before 2.6, psych summed the residuals on both sides of the diagonal. Its chi was twice what it is
+# now, and its rms and fit.off were not yet `halved`.
+as_in_psych_2_6 <- function(fields, halved) {
+  chi <- list(chi = if (!is.null(fields$chi)) fields$chi / 2)
+  if (halved) c(chi, rms = fields$rms / sqrt(2), fit_off = (1 + fields$fit_off) / 2) else chi
 }
 
 matrix_power <- function(m, to) {

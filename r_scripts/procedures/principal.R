@@ -4,6 +4,10 @@ parity_principal <- function(...) fit_principal(...)
 
 parity_principal_mended <- function(...) fit_principal(..., mend = TRUE)
 
+parity_principal_residuals_counted_twice <- function(...) {
+  as_in_psych_2_6(fit_principal(...), halved = TRUE)
+}
+
 fit_principal <- function(r, rotate = "varimax", normalize = NULL, covar = FALSE, cor = "cor",
                           scores = TRUE, ..., mend = FALSE) {
   x <- as_input(r)
@@ -12,7 +16,12 @@ fit_principal <- function(r, rotate = "varimax", normalize = NULL, covar = FALSE
   cor <- psych_cor(cor, covar && raw)
   usual <- rotate == "varimax"
   if (is.null(normalize)) normalize <- usual
-  call <- function(...) psych::principal(x, covar = covar, cor = cor, scores = scores, ...)
+  call <- function(...) {
+    fit <- psych::principal(x, covar = covar, cor = cor, scores = scores, ...)
+    # psych 2.4 does not return the matrix.
+    if (is.null(fit[["r"]])) fit$r <- fit$residual + tcrossprod(fit$loadings, fit$Structure)
+    fit
+  }
 
   if (!mend && normalize == usual) {
     fit <- call(rotate = rotate, ...)
@@ -25,7 +34,7 @@ fit_principal <- function(r, rotate = "varimax", normalize = NULL, covar = FALSE
     if (raw) fit$scores <- standardised(x, covar, ...) %*% fit$weights
   }
   if (!scores) fit$scores <- NULL
-  fields <- psych_fields(if (mend) with_whole_misfit(fit) else fit, rotate)
+  fields <- psych_fields(if (mend) with_right_misfit(fit) else fit, rotate)
   # Without scores, psych may smooth a singular matrix first. That moves it by 1e-10, not 1e-14.
   if (!(scores && raw) && has_no_inverse(fit$r)) fields$condition <- 1e4 * fields$condition
   fields
