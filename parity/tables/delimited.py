@@ -27,6 +27,8 @@ BLOCK_CHARACTERS = 1 << 25
 _LONGEST_LINE = 1 << 24
 # In order of precedence: a comma is the likeliest to be there for another reason.
 _SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "space"}
+# What a cell holds when its line was split at the wrong character.
+_UNSPLIT = re.compile(r'[\t;|,"]|\d \d+$')
 _QUOTED = r'"(?:[^"]|"")*"'
 
 
@@ -192,6 +194,8 @@ def _likeliest_separator(lines: list[str]) -> str:
     """The one that gives rows of equal length, with no other separator left in their cells."""
 
     def merit(separator: str) -> float:
+        if lines and f'"{separator}"' in lines[0] and _quotes_text(lines, separator):
+            return np.inf
         text = (line.strip("\n" + " " * (separator == " ")) for line in lines)
         try:
             rows = list(csv.reader(text, delimiter=separator, skipinitialspace=True))
@@ -204,7 +208,7 @@ def _likeliest_separator(lines: list[str]) -> str:
             return 0
         if separator == " " and not any(numbers) and '" "' not in lines[-1]:
             return 0
-        tidy = sum(n or not re.search("[\t;|,]", c) for n, c in zip(numbers, cells, strict=True))
+        tidy = sum(n or not _UNSPLIT.search(c) for n, c in zip(numbers, cells, strict=True))
         return max(lengths.values()) / len(rows) + tidy / len(cells) - (separator == " ") / 20
 
     merits = {separator: merit(separator) for separator in _SEPARATORS}

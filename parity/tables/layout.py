@@ -141,6 +141,7 @@ class _Top:
             len(own) < len(other)
             or not self.usual_length - 1 <= len(cells) <= len(self.rows[below].cells)
             or cells[0].startswith("# ")
+            or self.rows[at + 1].line > self.rows[at].line + 1 + "".join(cells).count("\n")
         )
 
     def _is_second_header(self, at: int, least_words: int = 2) -> bool:
@@ -254,7 +255,9 @@ class _Top:
         years = _are_years(values) and not self._columns_hold_years(at + 1)
         if years and unlabelled and (len(labels) or len(values) > 2) and not np.ptp(values):
             return True
-        numbered = len(values) >= 5 and (np.abs(values) == np.arange(1, len(values) + 1)).all()
+        # Column numbers in brackets, (1) (2), have been read as negative.
+        count = np.arange(1, len(values) + 1)
+        numbered = (len(values) >= 5 and (values == count).all()) or (values == -count).all()
         if years or (numbered and len(self.rows) > at + 5 and self._is_unusual(at)):
             line = self.rows[at].line
             raise InputError(

@@ -120,7 +120,8 @@ class Surveyor:
             spread = values.largest - values.smallest + 1 >= self.rows
             serial = values.whole and values.count == self.rows and distinct and spread
             words = tally.words and (tally.levels is None or 2 * len(tally.levels) > tally.words)
-            if not _UNNAMED.fullmatch(given[at]) or not (serial or words):
+            from_r = self._grid.quotes_text and at == 0
+            if not _UNNAMED.fullmatch(given[at]) or not (serial or words or from_r):
                 break
             found.append(at)
         return found

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
+from io import BytesIO
 from os import PathLike
 from pathlib import Path
 from typing import Self
@@ -85,7 +86,9 @@ def write_workbook(
     sheets: Mapping[str, pd.DataFrame], path: str | PathLike[str], language: str = "en"
 ) -> None:
     """Write one sheet per table. The sheet of a table that is too large points to its CSV file."""
-    with Path(path).open("wb") as file, xlsxwriter.Workbook(file, {"in_memory": True}) as book:
+    # Written in one piece: on a full disk, a half-made zip file complains when it is collected.
+    packed = BytesIO()
+    with xlsxwriter.Workbook(packed, {"in_memory": True}) as book:
         if epoch := os.environ.get("SOURCE_DATE_EPOCH"):
             book.set_properties({"created": datetime.fromtimestamp(int(epoch), UTC)})
         bold = book.add_format({"bold": True, "bottom": 1})
@@ -106,6 +109,7 @@ def write_workbook(
                         _write_text(sheet, row, position, value)
                     elif value is not None:
                         sheet.write(row, position, value)
+    Path(path).write_bytes(packed.getbuffer())
 
 
 def _header_and_columns(frame: pd.DataFrame) -> tuple[list[str], list[pd.Series]]:

@@ -50,6 +50,8 @@ FORMS = {
     "title": "Visits, by city\n\n" + CLEAN,
     "padded title": "Visits by city,,,\n,,,\n" + CLEAN,
     "export details": "Exported,2024-01-31\nRows,4\n" + CLEAN,
+    "title in every column": "Visits,first quarter,by city,draft\n\n" + CLEAN,
+    "sentence below": CLEAN + "These figures may still be revised.,,,\n",
     "comments": "# made by a, b, c, d, e\n# on Monday\n" + CLEAN,
     "group names above": ",Money,,Traffic\n" + CLEAN,
     "name merged downwards": "city,Measures,,\n,income,rate,visits\n" + BODY,
@@ -117,6 +119,9 @@ def test_the_encoding_can_be_set_and_a_wrong_one_is_located(saved):
         ("1,2,3\n3,1,2\n2,3,4\n1,1,1\n", "Line 1 looks like data", {"header_line": 1}, 3),
         (HEADER + "Rome,2015,2016,2016\n" + BODY, "Line 2 may be a", {"data_lines": [2]}, 5),
         (HEADER + ",2015,2016,2016\n" + BODY, "Line 2 may be a", {"skip_lines": [2]}, 4),
+        (CLEAN + "Subtotal,5,5,5\n" + BODY, "Line 6 may be a subtotal", {"skip_lines": [6]}, 8),
+        (CLEAN + "\n,389.125,0.40625,14.5\n", "Line 7 may be a summ", {"skip_lines": [7]}, 4),
+        (HEADER + "甲,(1),(2),(3)\n" + BODY * 2, "Line 2 may be a", {"skip_lines": [2]}, 8),
         (CLEAN + "Total,5,5,5\n", "Line 6 may be a summary", {"data_lines": [6]}, 5),
         (CLEAN + BODY + ",3113,3.25,116\n", "Line 10 may be a summary", {"skip_lines": [10]}, 8),
     ],
@@ -150,6 +155,8 @@ def test_a_doubt_names_the_line_and_the_setting_that_settles_it(
         ("state,x,y\nAL,1,2\nRI,2,1\nSD,3,5\n", ["state", "x", "y"], 3),
         ("a,b\n" + "1,-1\n-1,1\n" * 4 + "0,0\n", ["a", "b"], 9),
         ("Exported,today\nRows,2\na,b,c\n1,2,4\n2,2,1\n", list("abc"), 2),
+        ('"t" "x"\n' + '"Adult, 1 egg" 3.5\n' * 40, ["t", "x"], 40),
+        ("k x y\n" + "Oslo 1,5 2,5\n" * 40, ["k", "x", "y"], 40),
         ("colour,size\nred,big\nblue,small\n", ["colour", "size"], 2),
         ("x\n1.5\n2.5\n", ["x"], 2),
         ("town\nNew York\nLos Angeles\n", ["town"], 2),
@@ -165,6 +172,7 @@ def test_names_and_rows_that_only_look_doubtful(saved, text, names, rows):
 def test_unnamed_index_and_label_columns_are_labels(saved):
     table = load_table(saved(",Unnamed: 0,x,y\n7,a,1.5,2\n2,b,2.5,1\n4,c,0.5,9\n"))
     assert table.declared_kinds == {"row": "label", "row_2": "label"}
+    assert load_table(saved('"","x"\n"1962.25",2\n"1962.5",3\n')).declared_kinds == {"row": "label"}
     assert load_table(saved(",x\n1.5,2\n2.5,3\n0.5,1\n")).declared_kinds == {}
 
 
