@@ -53,7 +53,10 @@ def name_points(
         named = taken[len(spots) :]
         crossing = _touches(paths.reshape(-1, 2), named[:, :2], named[:, 2:]).reshape(12, -1)
         clear = free & ~crossing.any(axis=0) & ~_touches(centres, leaders, half)
-        best = int(np.argmax(clear if clear.any() else free))
+        # A name that ends beside another point would be taken for that point's.
+        strangers = spots[np.hypot(*(spots - spot).T) > 12]
+        plain = clear & ~_touches(centres, strangers, half + np.array([9, 2]))
+        best = int(np.argmax(next(places for places in (plain, clear, free) if places.any())))
 
         taken = np.vstack([taken, [*centres[best], *half]])
         ax.annotate(

@@ -43,7 +43,7 @@ def general(value: float | None, digits: int = 4) -> str:
 
 def exact(value: float | None) -> str:
     """A cell of the data, with enough digits to be found there."""
-    return general(value, 7)
+    return general(value, 10)
 
 
 def p_value(value: float | None) -> str:

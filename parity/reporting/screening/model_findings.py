@@ -139,6 +139,11 @@ class ModelFindings(View):
         formula = " + ".join(terms[:8]) + " + …" * (len(terms) > 8)
         return self.say("cases.ranked", first=first, last=last, total=ranking.ranked, sum=formula)
 
+    def numbering(self, solution: Solution) -> str:
+        names = [dimension.name for dimension in solution.dimensions]
+        in_order = names == sorted(names, key=lambda name: (len(name), name))
+        return "" if in_order else self.say("solution.numbering")
+
     def rotation(self, solution: Solution) -> str:
         if solution.rotation == "none" or len(solution.dimensions) == 1:
             return ""

@@ -46,7 +46,14 @@ class SelectionTables(View):
     def uses(self) -> list[Column]:
         uses = self.record.association.uses
         kinds = [" × ".join(self.term("kind", kind) for kind in use.kinds) for use in uses]
-        reported = [self.some([self.term("measure", m) for m in use.reported], 200) for use in uses]
+        whys = [self.words(use.why) for use in uses]
+        reported = [
+            Cell(
+                self.some([self.term("measure", measure) for measure in use.reported], 200),
+                aside=whys[at] if whys[at] not in whys[:at] else "",
+            )
+            for at, use in enumerate(uses)
+        ]
         return [
             text(self.say("association.kinds"), kinds),
             numbers(self.say("association.pair_count"), [use.pairs for use in uses], 0),
