@@ -1,6 +1,7 @@
 """`psych::fa.parallel`."""
 
-from parity.procedures.declaration import Field, Procedure, Step
+from parity.procedures.declaration import Field, Procedure, Proof, Step
+from parity.procedures.factor_model import SCRIPTS
 from parity.stats.parallel import fa_parallel
 
 FA_PARALLEL = Procedure(
@@ -28,6 +29,7 @@ FA_PARALLEL = Procedure(
         ),
     ),
     steps=(Step("polychoric", lambda arguments: arguments["cor"] != "cor"),),
+    proofs=(Proof("search_cut_short", latent=True),),
     refusals={"constant": "missing values in 'x'", "missing_values": "missing values in 'x'"},
-    scripts=("procedures/random.R", "procedures/fa_parallel.R"),
+    scripts=(*SCRIPTS, "procedures/fa.R", "procedures/random.R", "procedures/fa_parallel.R"),
 )

@@ -20,6 +20,7 @@ COR_SMOOTH = Procedure(
     r_function="cor.smooth",
     python=cor_smooth,
     fields=(Field("correlation", "closed_form", read=whole),),
+    reverse=("x",),
     refusals=_UNDEFINED,
     scripts=_SCRIPTS,
 )

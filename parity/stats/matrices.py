@@ -103,6 +103,8 @@ def _is_covariance(frame: pd.DataFrame) -> bool:
 
 def refuse_asymmetry(r: pd.DataFrame) -> None:
     values = r.to_numpy()
+    if np.array_equal(values, values.T):
+        return
     uneven = np.argwhere(np.abs(values - values.T) > _ROUNDING * np.maximum(1, np.abs(values)))
     if len(uneven):
         row, column = uneven[0]

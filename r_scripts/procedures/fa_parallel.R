@@ -1,9 +1,15 @@
-# Parallel analysis. Needs common.R and random.R.
+# Parallel analysis. Needs common.R and random.R; the mended answer also needs fa.R.
 
-parity_fa_parallel <- function(x, fa = "both", quant = 0.95, seed = NULL, draws = "normal", smc = FALSE, ...) {
+parity_fa_parallel <- function(...) parallel_fields(...)
+
+parity_fa_parallel_mended <- function(...) parallel_fields(..., mend = TRUE)
+
+parallel_fields <- function(x, fa = "both", quant = 0.95, seed = NULL, draws = "normal",
+                            smc = FALSE, ..., mend = FALSE) {
+  x <- as.matrix(x)
   if (!is.null(seed)) use_seed(seed)
-  found <- if (draws == "wishart") {
-    wishart_parallel(x, fa = fa, quant = quant, SMC = smc, ...)
+  found <- if (draws == "wishart" || mend) {
+    stepwise_parallel(x, fa = fa, quant = quant, SMC = smc, ..., draws = draws, mend = mend)
   } else {
     psych::fa.parallel(x, fa = fa, quant = quant, SMC = smc, plot = FALSE, ...)
   }
@@ -12,46 +18,75 @@ parity_fa_parallel <- function(x, fa = "both", quant = 0.95, seed = NULL, draws 
   p <- length(found$pc.values)
   quantiles <- unname(apply(found$values, 2, stats::quantile, quant))
   deciding <- utils::tail(quantiles, if (fa == "pc") p else 2 * p)
-  given <- function(value) if (!all(is.na(value))) unname(value)
-  list(
-    ncomp = given(found$ncomp), nfact = given(found$nfact),
-    pc_values = given(found$pc.values), fa_values = if (fa != "pc") given(found$fa.values),
-    pc_sim = given(found$pc.sim), fa_sim = given(found$fa.sim),
-    pc_simr = given(found$pc.simr), fa_simr = given(found$fa.simr),
-    pc_threshold = if (fa != "fa") utils::head(deciding, p),
+  known <- function(name) if (!all(is.na(found[[name]]))) unname(found[[name]])
+  of_factors <- list(
+    nfact = known("nfact"), fa_values = if (fa != "pc") known("fa.values"),
+    fa_sim = known("fa.sim"), fa_simr = known("fa.simr"),
     fa_threshold = if (fa != "pc") utils::tail(deciding, p)
   )
+  # The components involve no search, so psych's own figures stand for them.
+  if (mend) return(of_factors)
+  c(of_factors, list(
+    ncomp = known("ncomp"), pc_values = known("pc.values"),
+    pc_sim = known("pc.sim"), pc_simr = known("pc.simr"),
+    pc_threshold = if (fa != "fa") utils::head(deciding, p)
+  ))
 }
 
-# psych has no Wishart draws, so its steps are taken here, each with R's or psych's own function.
-wishart_parallel <- function(x, fa, quant, SMC, n.obs = nrow(x), n.iter = 20, fm = "minres",
-                             nfactors = 1, cor = "cor", use = "pairwise", correct = 0.5, sim = TRUE) {
-  r <- if (psych::isCorrelation(x)) as.matrix(x) else switch(cor,
-    cor = stats::cor(x, use = use),
-    poly = psych::polychoric(x, correct = correct)$rho,
-    tet = psych::tetrachoric(x, correct = correct)$rho
+wishart_parallel <- function(...) stepwise_parallel(..., draws = "wishart")
+
+# The steps of fa.parallel, each with R's or psych's own function, for what it cannot do itself:
+# Wishart draws and, with `mend`, fits whose search is not cut short by rounding.
+stepwise_parallel <- function(x, fa, quant, SMC, n.obs = NULL, n.iter = 20, fm = "minres",
+                              nfactors = 1, cor = "cor", use = "pairwise", correct = 0.5,
+                              sim = TRUE, draws, mend = FALSE) {
+  correlate <- function(rows) {
+    switch(cor,
+      cor = stats::cor(rows, use = use),
+      poly = psych::polychoric(rows, correct = correct)$rho,
+      tet = psych::tetrachoric(rows, correct = correct)$rho
+    )
+  }
+  spectra <- function(m, from_smc = FALSE) {
+    values <- function(m) eigen(m, symmetric = TRUE, only.values = TRUE)$values
+    fit <- function(m) psych::fa(m, nfactors, fm = fm, rotate = "none", SMC = from_smc)
+    c(values(m), if (fa == "pc") {
+      NULL
+    } else if (SMC) {
+      values(`diag<-`(m, psych::smc(m)))
+    } else if (mend && !fm %in% c("ml", "pa")) {
+      best_over_orders(fit, m, fm)$values
+    } else {
+      fit(m)$values
+    })
+  }
+  resample <- function() {
+    repeat {
+      m <- correlate(apply(x, 2, sample, replace = TRUE))
+      if (!anyNA(m)) return(m)
+    }
+  }
+  p <- ncol(x)
+  n <- if (is.null(n.obs)) nrow(x) else n.obs
+  resampled <- simulated <- NULL
+  for (iteration in seq_len(n.iter)) {
+    if (is.null(n.obs) && draws == "normal") resampled <- rbind(resampled, spectra(resample()))
+    if (!sim) next
+    noise <- if (draws == "wishart") wishart_correlation(n, p) else stats::cor(matrix(stats::rnorm(n * p), n))
+    simulated <- rbind(simulated, spectra(noise))
+  }
+
+  observed <- spectra(if (psych::isCorrelation(x)) as.matrix(x) else correlate(x), from_smc = TRUE)
+  values <- if (sim) simulated else resampled
+  short <- observed <= apply(values, 2, stats::quantile, quant)
+  means <- function(drawn, part) if (!is.null(drawn)) colMeans(drawn)[part]
+  pc <- seq_len(p)
+  c(
+    list(values = values, pc.values = observed[pc]),
+    if (fa != "fa") list(ncomp = which(short[pc])[1] - 1, pc.sim = means(simulated, pc)),
+    if (fa != "pc") list(
+      nfact = which(short[-pc])[1] - 1, fa.values = observed[-pc],
+      fa.sim = means(simulated, -pc), fa.simr = means(resampled, -pc)
+    )
   )
-  components <- function(m) eigen(m, symmetric = TRUE, only.values = TRUE)$values
-  factors <- function(m, from_smc) {
-    if (fa == "pc") return(NULL)
-    if (SMC) return(components(`diag<-`(m, psych::smc(m))))
-    psych::fa(m, nfactors, fm = fm, rotate = "none", SMC = from_smc, warnings = FALSE)$values
-  }
-  values <- t(replicate(n.iter, {
-    noise <- wishart_correlation(n.obs, ncol(r))
-    c(components(noise), factors(noise, from_smc = FALSE))
-  }))
-  first <- seq_len(ncol(r))
-  means <- colMeans(values)
-  thresholds <- apply(values, 2, stats::quantile, quant)
-  found <- list(values = values, pc.values = components(r), fa.values = factors(r, from_smc = TRUE))
-  if (fa != "fa") {
-    found$pc.sim <- means[first]
-    found$ncomp <- which(found$pc.values <= thresholds[first])[1] - 1
-  }
-  if (fa != "pc") {
-    found$fa.sim <- means[-first]
-    found$nfact <- which(found$fa.values <= thresholds[-first])[1] - 1
-  }
-  found
 }

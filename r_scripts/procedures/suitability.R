@@ -16,13 +16,13 @@ stop_if_singular <- function(x) {
 }
 
 parity_cor_smooth <- function(x, ...) {
-  smoothed <- psych::cor.smooth(x, ...)
+  smoothed <- psych::cor.smooth(as.matrix(x), ...)
   declined_if_na(smoothed, x)
   list(correlation = as.matrix(smoothed))
 }
 
 parity_kmo <- function(r) {
-  found <- psych::KMO(r)
+  found <- psych::KMO(as.matrix(r))
   declined_if_na(found$MSA, r)
   list(msa = found$MSA, msai = found$MSAi, condition = condition_number(correlations_of(r)))
 }
@@ -33,7 +33,7 @@ parity_kmo_mended <- function(r) {
 }
 
 parity_cortest_bartlett <- function(r, ...) {
-  found <- psych::cortest.bartlett(r, ...)
+  found <- psych::cortest.bartlett(as.matrix(r), ...)
   declined_if_na(found$chisq, r)
   list(
     chisq = found$chisq, df = found$df, p_value = found$p.value,

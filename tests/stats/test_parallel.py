@@ -8,12 +8,14 @@ from scipy.stats import ks_2samp
 
 import parity
 from parity.errors import InputError, ParityWarning, Refusal
+from parity.procedures.fa_parallel import FA_PARALLEL
 from parity.stats.extraction import extract
 from parity.stats.linalg import eigenvalues
 from parity.stats.null_matrices import normal_correlation, wishart_correlation
 from parity.stats.one_factor import one_factor_values
 from parity.stats.parallel_result import Scree
 from parity.stats.random import RandomStream
+from parity.validation.answers import ask_r
 
 
 @pytest.mark.parametrize(
@@ -44,11 +46,23 @@ def test_a_matrix_agrees_with_r(agrees, dataset, draws, n_obs):
     agrees(parity.fa_parallel, x=matrix, n_obs=n_obs, n_iter=4, seed=1, draws=draws)
 
 
+def test_a_matrix_agrees_with_r_from_squared_multiple_correlations(agrees, dataset):
+    agrees(parity.fa_parallel, x=dataset("Harman23.cor")["cov"], n_obs=305, smc=True, seed=1)
+
+
 def test_polychoric_input_agrees_with_r(agrees, dataset):
     items = dataset("bfi", "psych").iloc[:200, :4]
     agrees(parity.fa_parallel, x=items, cor="poly", n_iter=2, seed=1)
     binary = (items > 3).astype(float).where(items.notna())
     agrees(parity.fa_parallel, x=binary, cor="tet", n_iter=2, seed=1)
+
+
+def test_the_mended_steps_in_r_repeat_the_draws_of_psych(r, dataset):
+    arguments = {"x": dataset("airquality").iloc[:, :4], "n_iter": 1, "seed": 3}
+    plain, mended = (ask_r(r, FA_PARALLEL, arguments, suffix) for suffix in ("", "_mended"))
+    assert set(mended.outputs) == {"nfact", "fa_values", "fa_sim", "fa_simr", "fa_threshold"}
+    for field, table in mended.outputs.items():
+        np.testing.assert_allclose(table, plain.outputs[field], atol=1e-5)
 
 
 def test_a_resample_with_a_constant_column_is_drawn_again(agrees):

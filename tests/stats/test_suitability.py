@@ -38,6 +38,18 @@ def test_a_singular_matrix_is_a_known_deviation(agrees, function, file):
     assert [proof.code for proof in comparison.deviations] == ["singular_suitability"]
 
 
+def test_a_singular_correlation_matrix_is_one_too(agrees):
+    matrix = parity.cor(case_table("kmo-singular"))
+    agrees(parity.kmo, r=matrix, outcomes=("known_deviation", "both_refuse"))
+    agrees(parity.cortest_bartlett, r=matrix, n=120, outcomes=("known_deviation", "both_refuse"))
+
+
+@given(st.permutations(range(9)))
+def test_a_singular_matrix_is_smoothed_in_any_order(order):
+    with pytest.warns(ParityWarning, match="not positive definite"):
+        parity.cor_smooth(case_table("kmo-singular").iloc[:, order])
+
+
 @pytest.mark.parametrize("function", CHECKS)
 def test_a_refusal_names_its_cause(function):
     with pytest.raises(Refusal, match="among 'v01', 'v02', 'v03', 'v04', 'total'"):

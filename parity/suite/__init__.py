@@ -1,0 +1,1 @@
+"""Every procedure and option, on a corpus of public and synthetic data."""
