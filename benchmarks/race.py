@@ -52,7 +52,7 @@ def start_r(threads: int) -> RSession:
 
 
 class Race:
-    """`sessions` has an R for each number of BLAS threads. Tasks that share R's side share its run."""
+    """`sessions` has an R for each number of BLAS threads. Tasks may share R's run."""
 
     def __init__(self, sessions: Mapping[int, RSession], clock: Clock) -> None:
         self._sessions, self._clock = sessions, clock
