@@ -20,16 +20,24 @@ parity_trace <- function(code, file, folder, encoding, mirrored, most_calls, jou
         run_code(code, file)
         write_entry("end")
       },
-      error = function(condition) halt("error", conditionMessage(condition)),
-      # R's own rule, which the worker's handler would otherwise get ahead of.
+      error = halt_for,
       warning = function(condition) {
-        if (getOption("warn") >= 2) halt("error", conditionMessage(condition))
+        script$warning <- conditionMessage(condition)
+        # R's own rule, which the worker's handler would otherwise get ahead of.
+        if (getOption("warn") >= 2) halt("error", script$warning)
       }
     ),
     halt = function() NULL
   )
   grDevices::graphics.off()
   NULL
+}
+
+halt_for <- function(error) {
+  if (inherits(error, "packageNotFoundError")) halt("install", error$package)
+  # R names a file that it cannot open only in the warning that comes first.
+  is_unnamed <- conditionMessage(error) == "cannot open the connection" && !is.null(script$warning)
+  halt("error", if (is_unnamed) script$warning else conditionMessage(error))
 }
 
 halt <- function(why, message = "") {

@@ -2,16 +2,19 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
+from typer import Typer
 from typer.testing import CliRunner
 
+from parity.cli.migrate import migrate
 from parity.evidence.record import load_evidence
 from tests.support import DATA
 
 
 def parity(*arguments):
-    command = [sys.executable, "-c", "from parity.cli import main; main()", *map(str, arguments)]
+    command = [Path(sys.executable).with_name("parity"), *arguments]
     return subprocess.run(command, capture_output=True, text=True, check=False)
 
 
@@ -64,10 +67,6 @@ def test_the_generated_tests_run_without_r_and_notice_a_changed_port(legacy, tmp
 
 
 def test_the_help_says_that_the_script_is_executed():
-    from typer import Typer
-
-    from parity.cli.migrate import migrate
-
     app = Typer()
     app.command()(migrate)
     said = " ".join(CliRunner().invoke(app, ["--help"]).output.split())

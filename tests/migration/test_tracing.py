@@ -142,7 +142,9 @@ def test_calls_that_were_not_recorded_and_the_stop_are_told_with_their_lines(inc
     ("ending", "words"),
     [
         ('quit(save = "no")', "quit()"),
-        ('install.packages(c("psych", "not.a.package"))', "install not.a.package,"),
+        ('install.packages(c("psych", "not.a.package"))', "lacks not.a.package,"),
+        ("library(not.a.package)", "lacks not.a.package,"),
+        ('read.csv("absent.csv")', "'absent.csv': No such file"),
         ("tools::pskill(Sys.getpid(), tools::SIGKILL)", "SIGKILL"),
     ],
 )
