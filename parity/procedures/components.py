@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+import numpy as np
 import pandas as pd
 
 from parity.procedures.declaration import Field, Procedure, whole
@@ -21,7 +22,7 @@ def _determined(name: str) -> Callable[[Components], pd.DataFrame | None]:
         table: pd.DataFrame | None = getattr(fit, name)
         if table is None:
             return None
-        return table.loc[:, ~is_zero(fit.sdev.to_numpy() ** 2)[: table.shape[1]]]
+        return table.iloc[:, : int((~is_zero(np.asarray(fit.sdev, dtype=float) ** 2)).sum())]
 
     return read
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+import numpy as np
 import pandas as pd
 
 from parity.errors import InputError
@@ -45,7 +46,8 @@ class Components(Result, Plots):
         if self.center is None:
             raise InputError("A fit to a matrix has no means to centre by. Fit the raw data.")
         rows = matching_columns(newdata, self.loadings.index, "newdata")
-        return weighted(rows, self.loadings, self.center.to_numpy(), self.scale.to_numpy())
+        centres, spreads = (np.asarray(one, dtype=float) for one in (self.center, self.scale))
+        return weighted(rows, self.loadings, centres, spreads)
 
     def plot_scree(self, ax: "Axes | None" = None) -> "Axes":
         from parity.plots.scree import scree

@@ -50,7 +50,7 @@ def prcomp(
             "unit variance. Drop it or screen the data first.",
             "constant",
         )
-    standard = (frame - centres) / spreads
+    standard = frame.sub(centres).div(spreads)
     _, singular_values, axes = np.linalg.svd(standard.to_numpy(), full_matrices=False)
     names = [f"PC{number}" for number in range(1, len(axes) + 1)]
     rotation = pd.DataFrame(axes.T, index=frame.columns, columns=names)

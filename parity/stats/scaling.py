@@ -33,7 +33,7 @@ def scale(
             ParityWarning,
             stacklevel=2,
         )
-    return (frame - centres) / spreads
+    return frame.sub(centres).div(spreads)
 
 
 def centres_and_spreads(

@@ -38,7 +38,7 @@ class Panel(ExitStack):
 
     def public_data(self) -> list[Dataset]:
         """From the first R that has each. One that none has is entered as not checked."""
-        datasets = []
+        datasets: list[Dataset] = []
         for public in PUBLIC:
             self._progress.step("Reading the public data sets from R", len(datasets), len(PUBLIC))
             for member in self._members:
