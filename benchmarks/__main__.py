@@ -13,7 +13,7 @@ from benchmarks.sizes import LARGEST, SIZES, cost
 from benchmarks.tasks import TASKS
 from parity.errors import ParityError
 
-SECTIONS = {"speed": TASKS, "sizes": SIZES, "largest": LARGEST}
+SECTIONS = {"speed": list(TASKS), "sizes": list(SIZES), "largest": list(LARGEST)}
 NAMES = [name for section, rows in SECTIONS.items() for name in (section, *rows)]
 
 

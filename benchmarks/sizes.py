@@ -43,7 +43,7 @@ def cost(size: Size) -> tuple[float, int]:
         for part, start in enumerate(range(0, size.rows, step)):
             rows = factor_table(min(step, size.rows - start), size.columns, 0.001, seed=part)
             rows.round(3).to_parquet(table / f"{part:04}.parquet")
-        command = [sys.executable, "-m", "parity", "screen", table, "--out", Path(scratch, "out")]
+        command = [sys.executable, "-m", "parity", "screen", str(table), "--out", f"{scratch}/out"]
         begun = time.perf_counter()
         peak = subprocess.check_output([sys.executable, "-c", _METER, *command])
         return time.perf_counter() - begun, int(peak) * (1 if sys.platform == "darwin" else 1024)

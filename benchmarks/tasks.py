@@ -55,7 +55,7 @@ def _bfi(session: RSession) -> pd.DataFrame:
 def _parallel(draws: Draws) -> Engine:
     def run(r: pd.DataFrame) -> ArrayLike:
         found = parity.fa_parallel(r, n_obs=5000, n_iter=100, seed=1, draws=draws)
-        return np.hstack([found.ncomp, found.nfact, found.pc_sim, found.fa_sim])
+        return np.asarray(np.r_[found.ncomp, found.nfact, found.pc_sim, found.fa_sim])
 
     return run
 
