@@ -83,8 +83,11 @@ def _draw(
     square: bool,
 ) -> None:
     values = frame.to_numpy(dtype=float)
+    # Some PDF viewers smooth every picture, which would blur one of a pixel a cell.
+    down, across = (max(1, _MOST_PIXELS // 2 // count) for count in values.shape)
     ax.imshow(
-        values,
+        values.repeat(down, axis=0).repeat(across, axis=1),
+        extent=(-0.5, len(columns) - 0.5, len(rows) - 0.5, -0.5),
         cmap=canvas.DIVERGING,
         vmin=-1,
         vmax=1,
@@ -105,8 +108,8 @@ def _draw(
     fitting = (width / len(columns) - 2.5) / max(lettering.width(widest, 1), 0.5)
     upright = fitting >= SMALLEST
     lettering.name_ticks(ax.yaxis, rows, height)
-    across = replace(lettering, size=min(lettering.size, fitting)) if upright else lettering
-    across.name_ticks(ax.xaxis, columns, width, rotation=0 if upright else 90)
+    heads = replace(lettering, size=min(lettering.size, fitting)) if upright else lettering
+    heads.name_ticks(ax.xaxis, columns, width, rotation=0 if upright else 90)
     least = 0 if square or values.size <= ALL_PRINTED else _SMALL
     _mark_cells(ax, values, least, (width / len(columns), height / len(rows)), lettering)
 
