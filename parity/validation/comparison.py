@@ -139,7 +139,7 @@ class _Examination:
 
     def _latent(self, failed: Match) -> tuple[Match, DeviationProof] | None:
         code = next((one.deviation for one in self.procedure.proofs if one.latent), None)
-        if code is None or failed.alignment is None:
+        if code is None or failed.python.error or failed.r.error:
             return None
         self.to_mend.append(cast(Code, code))
         mended = self.r.with_mended(self._mended(self.arguments))
@@ -147,7 +147,8 @@ class _Examination:
         again = match("mended", self._rules_once_mended(self.to_mend), leeway, self.ours, mended)
         if any(check.outcome != "agrees" for check in again.checks):
             return None
-        (size,) = (c.difference for c in failed.checks if c.rule and c.rule.field == leeway.anchor)
+        apart = {one.rule.field: one.difference or 0.0 for one in failed.checks if one.rule}
+        size = apart[leeway.anchor] if leeway.anchor in apart else max(apart.values())
         return again, DeviationProof(code=code, outcome="known_deviation", size=size)
 
     def _both_matches(self, as_r: Given) -> list[Match]:
