@@ -5,11 +5,14 @@ from itertools import pairwise
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
 from matplotlib.patches import Rectangle
 from numpy.typing import ArrayLike, NDArray
 
 from parity.plots import canvas
 from parity.plots.lettering import LEADING, Lettering
+
+MOST_BRANCHED, _TOP_JOINS = 200, 60
 
 
 def dendrogram(
@@ -25,7 +28,8 @@ def dendrogram(
     """Draw a tree that is numbered as R's `hclust` numbers it.
 
     `labels` and `groups` have one entry for each leaf, in the input's order, as `cutree` gives
-    them. Every group is boxed and numbered, unless there is only one.
+    them. Every group is boxed and numbered, unless there is only one. A tree of hundreds of leaves
+    shows its last joins, with a wedge for each branch below them.
     """
     leaves = np.asarray(order, dtype=int) - 1
     joins, heights = np.asarray(merge, dtype=int).reshape(-1, 2), np.asarray(height, dtype=float)
@@ -35,8 +39,7 @@ def dendrogram(
     canvas.dress(ax, lettering, xlabel)
     ax.spines["left"].set_visible(False)
 
-    thickness = float(np.clip(90 / len(leaves), 0.2, 0.8))
-    ax.plot(*_branches(joins, heights, leaves).T, color=canvas.INK, linewidth=thickness)
+    _branches(ax, joins, heights, leaves)
     ax.set_xlim(heights.min(initial=0), 1.04 * heights.max(initial=0) or 1)
     ax.set_ylim(len(leaves) - 0.4, -0.6)
 
@@ -51,16 +54,26 @@ def dendrogram(
 
 
 def _branches(
-    joins: NDArray[np.int_], heights: NDArray[np.float64], leaves: NDArray[np.int_]
-) -> NDArray[np.float64]:
-    """One broken line through every join: thousands of separate lines would be slow to print."""
+    ax: Axes, joins: NDArray[np.int_], heights: NDArray[np.float64], leaves: NDArray[np.int_]
+) -> None:
+    """One broken line through the joins: thousands of separate lines would be slow to print."""
+    hidden = len(joins) - _TOP_JOINS if len(leaves) > MOST_BRANCHED else 0
     nodes = {-int(leaf) - 1: (0.0, float(row)) for row, leaf in enumerate(leaves)}
-    points = []
+    spans = {node: (row, row) for node, (_, row) in nodes.items()}
+    points, wedges = [], []
     for number, ((left, right), height) in enumerate(zip(joins, heights, strict=True), 1):
         first, second = nodes[left], nodes[right]
-        points += [first, (height, first[1]), (height, second[1]), second, (np.nan, np.nan)]
-        nodes[number] = (height, (first[1] + second[1]) / 2)
-    return np.array(points).reshape(-1, 2)
+        rows = spans[left] + spans[right]
+        spans[number] = (min(rows), max(rows))
+        nodes[number] = (height, sum(spans[number] if hidden else (first[1], second[1])) / 2)
+        if number > hidden:
+            points += [first, (height, first[1]), (height, second[1]), second, (np.nan, np.nan)]
+            closed = (node for node in (left, right) if 0 < node <= hidden)
+            wedges += [[nodes[node], (0, spans[node][0]), (0, spans[node][1])] for node in closed]
+    thickness = float(np.clip(90 / len(leaves), 0.3, 0.8))
+    ax.plot(*np.reshape(points, (-1, 2)).T, color=canvas.INK, linewidth=thickness)
+    if wedges:
+        ax.add_collection(PolyCollection(wedges, color="#8b96a3", linewidth=0.3))
 
 
 def _box(

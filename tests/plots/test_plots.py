@@ -59,6 +59,14 @@ def test_a_dendrogram_keeps_rs_order_and_boxes_each_group(ax):
     assert_legible(ax, ax.get_yticklabels())
 
 
+def test_a_large_tree_shows_its_last_joins_and_a_wedge_for_the_rest(ax):
+    merge = [(-1, -2), *((-leaf, leaf - 2) for leaf in range(3, 301))]
+    dendrogram(merge, np.linspace(0.1, 1, 299), [*range(300, 2, -1), 1, 2], ax=ax)
+    (wedge,) = ax.collections[0].get_paths()
+    assert len(ax.lines[0].get_xdata()) == 60 * 5
+    assert (wedge.vertices[:, 1].min(), wedge.vertices[:, 1].max()) == (60, 299)
+
+
 def test_a_scree_fills_the_points_that_count(ax):
     scree.scree([3.0, 1.5, 0.4, 0.1], {"One": 1}, kept=2, ax=ax)
     assert [list(line.get_ydata()) for line in ax.lines[1:]] == [[3.0, 1.5], [1, 1, 1, 1]]

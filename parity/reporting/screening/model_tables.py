@@ -116,7 +116,12 @@ class ModelTables(View):
         shown = min(total, _MOST_ROWS)
         if shown == total and not _too_wide(solution):
             return ""
-        kinds = {"loadings": True, "structure": solution.structure, "weights": solution.weights}
+        kinds = {
+            "loadings": True,
+            "structure": solution.structure,
+            "phi": solution.phi,
+            "weights": solution.weights,
+        }
         return self.paragraph(
             [
                 self.say("solution.some_rows", shown=shown, total=total) * (shown < total),

@@ -9,7 +9,7 @@ from markupsafe import Markup
 from parity.evidence.screening_models import CaseGroup, Scree, Solution
 from parity.evidence.screening_selection import Tree
 from parity.plots import canvas, heatmaps, loadings, scree
-from parity.plots.dendrogram import dendrogram
+from parity.plots.dendrogram import MOST_BRANCHED, dendrogram
 from parity.reporting.figures import svg
 from parity.reporting.screening.model_tables import leading_rows
 from parity.reporting.screening.view import View
@@ -20,6 +20,7 @@ _MOST_LOADINGS, _MOST_LEAVES = 36, 78
 class Pictures(View):
     most_named = heatmaps.MOST_NAMED
     most_leaves = _MOST_LEAVES
+    most_branched = MOST_BRANCHED
 
     def _clusters_of(self, names: Iterable[str]) -> list[int]:
         clusters = self.record.clusters.hierarchical

@@ -129,9 +129,10 @@ class SelectionTables(View):
             *self._firmness("stability", [one.stability for one in clusters]),
         ]
 
-    def groups(self, groups: Sequence[Group]) -> list[Column]:
-        members = [member for group in groups for member in group.members]
-        ranks = [(group, rank) for group in groups for rank in range(len(group.members))]
+    def groups(self, groups: Sequence[Group], most: int | None) -> list[Column]:
+        """The first `most` members of each."""
+        members = [member for group in groups for member in group.members[:most]]
+        ranks = [(group, rank) for group in groups for rank in range(len(group.members[:most]))]
         roles = []
         for (_, rank), member in zip(ranks, members, strict=True):
             if rank == 0:

@@ -12,7 +12,7 @@ from parity.evidence.screening_selection import Variable
 from parity.reporting.words import Words
 
 _FLAG = re.compile(r"--[a-z][a-z-]{1,20}")
-_SAID_IN_PLACE = {
+_SAID_IN_PLACE = tuple(
     f"screening.remark.{name}"
     for name in (
         "extreme_cells",
@@ -24,7 +24,7 @@ _SAID_IN_PLACE = {
         "unstable_clusters",
         "unstable_representatives",
     )
-}
+)
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,10 @@ class View:
             remark.note
             for remark in self.record.remarks
             if remark.level == level
-            and (not stage or (remark.stage == stage and remark.note.code not in _SAID_IN_PLACE))
+            and (
+                not stage
+                or (remark.stage == stage and not remark.note.code.startswith(_SAID_IN_PLACE))
+            )
         )
         sentences = dict.fromkeys(escape(self.words(note)) for note in notes)
         return [Markup(_FLAG.sub(r'<span class="whole">\g<0></span>', one)) for one in sentences]
