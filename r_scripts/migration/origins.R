@@ -135,7 +135,8 @@ variable_origin <- function(name, scope) {
     if (is_global && holds(top_level[[name]], held[[1]])) return(top_level[[name]])
   }
   origin <- assigned_origin(name, scope)
-  if (!is.null(held)) return(node_of(held[[1]], origin, name))
+  # The X of lapply is not a name that the script's author would know.
+  if (!is.null(held)) return(node_of(held[[1]], origin, if (!isNamespace(topenv(env))) name))
   if (!is.null(origin)) return(new_node(NULL, origin, name))
   if (is_global && !is.null(top_level[[name]])) top_level[[name]] else quote(.unknown())
 }
