@@ -50,7 +50,7 @@ def _one_factor_residual(fit: Fa, arguments: Arguments) -> float:
         if fit.weights is None or arguments["scores"] == "model"
         else _weights_residual(fit, arguments)
     )
-    if fit.fm != "alpha" or not fit.converged:
+    if fit.fm != "alpha":
         return residual
     shared_variance = fit.communality.to_numpy()
     reduced = fit.correlation.to_numpy() - np.diag(fit.uniquenesses)
@@ -76,6 +76,7 @@ FA = Procedure(
     reverse=("r",),
     proofs=(
         *shared.PSYCH_PROOFS,
+        Proof("optimiser_gave_up", shared.likelihood_residual, "optimiser"),
         Proof("search_cut_short", latent=True),
         Proof("pearson_weights", _weights_residual),
         Proof("singular_weights", _weights_residual),
@@ -86,10 +87,11 @@ FA = Procedure(
     old_faults=shared.PSYCH_OLD_FAULTS,
     refusals={
         **shared.PSYCH_REFUSALS,
-        "singular": r"needs finite values of 'fn'|infinite or missing|non-conformable",
+        "singular": r"finite values of 'fn'|infinite or missing|non-conformable|'eigens' not found",
         "too_many_factors": r"subscript out of bounds|missing value where|infinite or missing",
         "too_few_variables": r"cannot allocate|subscript out of bounds",
+        "no_convergence": r"non-conformable arguments|infinite or missing",
         "out_of_range": r"non-conformable arguments",
     },
-    scripts=(*shared.SCRIPTS, "procedures/fa.R"),
+    scripts=(*shared.SCRIPTS, "procedures/factanal.R", "procedures/fa.R"),
 )

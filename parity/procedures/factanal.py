@@ -1,18 +1,9 @@
 """`stats::factanal`."""
 
-import numpy as np
-
 from parity.procedures import factor_model as shared
-from parity.procedures.declaration import Arguments, Field, OldFault, Procedure, Proof
+from parity.procedures.declaration import Field, OldFault, Procedure, Proof
 from parity.procedures.rotation import VARIMAX_PROOF
-from parity.stats.factanal import Factanal, factanal
-
-
-def _likelihood_residual(fit: Factanal, _: Arguments) -> float:
-    """At the optimum, the model reproduces the variance of every variable that is off its bound."""
-    free = ~fit.uniquenesses.index.isin(fit.heywood)
-    return float(np.abs(fit.communality + fit.uniquenesses - 1).to_numpy()[free].max(initial=0))
-
+from parity.stats.factanal import factanal
 
 FACTANAL = Procedure(
     name="factanal",
@@ -24,7 +15,9 @@ FACTANAL = Procedure(
     reverse=("x", "covmat"),
     proofs=(
         VARIMAX_PROOF,
-        Proof("optimiser_gave_up", _likelihood_residual, "optimiser", overcomes="no_convergence"),
+        Proof(
+            "optimiser_gave_up", shared.likelihood_residual, "optimiser", overcomes="no_convergence"
+        ),
         Proof("scores_without_phi", shared.regression_residual),
         Proof("singular_suitability", refuses="singular"),
     ),

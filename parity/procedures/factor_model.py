@@ -9,6 +9,7 @@ from parity.compare.tolerances import Tolerance
 from parity.errors import Cause
 from parity.procedures.declaration import Arguments, Field, OldFault, Proof, Step
 from parity.procedures.rotation import VARIMAX_PROOF
+from parity.stats.likelihood import LOWEST_UNIQUENESS
 from parity.stats.linalg import eigenvalues, largest_gap, unit_diagonal
 from parity.stats.model import FactorModel
 from parity.stats.orientation import has_equal_columns, is_undecided
@@ -82,6 +83,14 @@ def regression_residual(fit: FactorModel, _: Arguments) -> float:
     if fit.singular:
         missed = matrix @ missed / np.trace(matrix)
     return float(np.abs(missed).max() / (np.abs(matrix) @ np.abs(weights)).max())
+
+
+def likelihood_residual(fit: FactorModel, arguments: Arguments) -> float:
+    """At the optimum, the variances are reproduced as far as the bound allows, and C Σ⁻¹ L = L."""
+    loadings = fit.unrotated.to_numpy()
+    psi = (1 - fit.communality).clip(lower=arguments.get("lower", LOWEST_UNIQUENESS))
+    implied = loadings @ loadings.T + np.diag(psi)
+    return largest_gap(fit.correlation.to_numpy() @ np.linalg.solve(implied, loadings), loadings)
 
 
 def _misfit_residual(fit: FactorModel, _: Arguments) -> float:

@@ -21,6 +21,8 @@ class Extraction(NamedTuple):
     values: Floats
     """The eigenvalues of the matrix with communalities on its diagonal."""
     converged: bool
+    end: Minimum | None = None
+    """Of the search, for the methods that have one."""
 
 
 def extract(
@@ -50,13 +52,23 @@ def extract(
         else:
             end = _search(_weighted(matrix, factors, method), shared, shared)
         loadings = _axes(matrix - np.diag(end.point), factors)
+    return _searched(matrix, loadings, end, has_optimum=method not in ("wls", "gls"))
+
+
+def ml_optimum(matrix: Floats, factors: int, near: Minimum) -> Extraction:
+    likelihood = Likelihood(matrix, factors)
+    end = likelihood.optimum(near.point, LOWEST_UNIQUENESS)
+    return _searched(matrix, likelihood.loadings(end.point), end, has_optimum=True)
+
+
+def _searched(matrix: Floats, loadings: Floats, end: Minimum, *, has_optimum: bool) -> Extraction:
     communalities = (loadings**2).sum(axis=1)
     # These searches often end in a failed line search at the optimum, and now and then in a tiny
     # step far from it. So convergence is judged by the variances, which an optimum reproduces.
     missed = np.abs((communalities + end.point) / matrix.diagonal() - 1)
     stalled = (missed[end.point > 1.001 * LOWEST_UNIQUENESS] > _NEAR_OPTIMUM).any()
-    converged = end.ending != "iteration_limit" and (method in ("wls", "gls") or not stalled)
-    return Extraction(loadings, eigenvalues(_with_diagonal(matrix, communalities)), converged)
+    converged = end.ending != "iteration_limit" and not (has_optimum and stalled)
+    return Extraction(loadings, eigenvalues(_with_diagonal(matrix, communalities)), converged, end)
 
 
 def squared_multiple_correlations(matrix: Floats) -> Floats:
@@ -103,6 +115,12 @@ def _weighted(matrix: Floats, factors: int, method: Method) -> Objective:
 def _principal_axes(
     matrix: Floats, factors: int, shared: Floats, min_err: float, max_iter: int
 ) -> Extraction:
+    if shared.sum() <= min_err:
+        raise Refusal(
+            "Principal axes start from the squared multiple correlations, and all are zero, as "
+            "in a matrix of low rank. Use smc=False, or fm='minres'.",
+            "singular",
+        )
     for _ in range(max_iter):
         reduced = _with_diagonal(matrix, shared)
         loadings = _real_axes(reduced, factors)
@@ -128,6 +146,12 @@ def _alpha(
         before, shared = shared, shared * (axes**2).sum(axis=1)
         if converged := bool(np.abs(shared - before).sum() <= min_err):
             break
+    if factors == 1 and not converged:  # with more, psych's last iterate is given, as it is in R
+        raise Refusal(
+            f"One alpha factor did not settle in {max_iter} iterations, as happens when the data "
+            "hold several. Fit more factors, or raise max_iter.",
+            "no_convergence",
+        )
     return Extraction(np.sqrt(shared)[:, None] * axes, eigenvalues(reduced), converged)
 
 

@@ -7,8 +7,8 @@ import pandas as pd
 from parity.errors import InputError
 from parity.stats import rotation as rotations
 from parity.stats.cor import Use
-from parity.stats.deviations import Departures
-from parity.stats.extraction import NEEDS_INVERSE, Method, extract
+from parity.stats.deviations import Departures, Deviation
+from parity.stats.extraction import NEEDS_INVERSE, Method, extract, ml_optimum
 from parity.stats.fa_weights import fa_weights, fails_with_one_factor
 from parity.stats.fit import indices, likelihood_test, misfit
 from parity.stats.inputs import Data, check_choice, check_count
@@ -84,11 +84,15 @@ def fa(
         refuse_singular(sample.table, f"which fm={fm!r} cannot fit but minres can", sample.n_obs)
     departures = Departures(as_r)
     if fm == "alpha" and count == 1:
-        fails_with_one_factor("fm='alpha'", departures)
+        fails_with_one_factor("fm='alpha'", departures, noise=True)
 
     found = extract(
         sample.matrix, count, fm, min_err, check_count("max_iter", max_iter), from_smc=smc
     )
+    lost = found.end and (sample.nearly_singular or found.end.ending == "iteration_limit")
+    if fm == "ml" and found.end and lost and not (as_r or sample.covar):
+        departures.note(Deviation("optimiser_gave_up", None, noise=True))
+        found = ml_optimum(sample.matrix, count, found.end)
     prefix = _PREFIXES.get(fm, fm.upper())
     unrotated = signed(found.loadings, sample.table.index, prefix)
     arbitrary = has_equal_columns(unrotated)

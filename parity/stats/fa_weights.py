@@ -55,10 +55,10 @@ def fa_weights(
     return pd.DataFrame(weights, loadings.index, loadings.columns)
 
 
-def fails_with_one_factor(option: str, departures: Departures) -> None:
+def fails_with_one_factor(option: str, departures: Departures, *, noise: bool = False) -> None:
     if departures.as_r:
         raise Refusal(f"R fails at {option} with one factor. Leave out as_r=True.", "out_of_range")
-    departures.note(Deviation("one_factor_scaling", None))
+    departures.note(Deviation("one_factor_scaling", None, noise))
 
 
 def _noise_in_r(method: ScoreMethod, sample: Sample) -> Deviation | None:

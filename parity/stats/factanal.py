@@ -11,7 +11,7 @@ from parity.stats.cor import cor, refuse_gaps
 from parity.stats.deviations import Departures, Deviation
 from parity.stats.fit import chi_square, most_factors
 from parity.stats.inputs import Data, Floats, check_choice, check_count, numeric_frame
-from parity.stats.likelihood import LOWEST_UNIQUENESS, PARSCALE, Likelihood
+from parity.stats.likelihood import LOWEST_UNIQUENESS, PARSCALE, PATIENT_ITERATIONS, Likelihood
 from parity.stats.matrices import refuse_singular, refuse_undefined
 from parity.stats.model import FactorModel, counted, shared_fields
 from parity.stats.optimiser import R_ITERATIONS, Minimum, minimise
@@ -20,10 +20,6 @@ from parity.stats.random import RandomStream, Seed
 from parity.stats.rotation import PROMAX, Rotate, Rotation
 from parity.stats.sample import Sample, check_row_count, read_matrix
 from parity.stats.scores import ScoreMethod, score, score_weights
-
-_PATIENT_ITERATIONS = 5000
-# Beyond this condition number, the rounding in R's objective rivals the gain at which it stops.
-_NOISY_CONDITION = 1e6
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -75,7 +71,7 @@ def factanal(
 
     likelihood = Likelihood(sample.matrix, count)
     starts = _usual_starts(sample, count, nstart, seed) if start is None else _starts(start, sample)
-    noise = bool(sample.values[0] > _NOISY_CONDITION * sample.values[-1])
+    noise = sample.nearly_singular
     best = _search(likelihood, starts, lower, check_count("maxit", maxit), noise, departures)
     loadings = likelihood.loadings(best.point)
     order = descending_order(loadings, (loadings**2).sum(axis=0))
@@ -84,9 +80,9 @@ def factanal(
     normalize = rotation == "varimax" if normalize is None else normalize
     arbitrary = has_equal_columns(unrotated)
     raw = rotations.rotate(unrotated, rotation, normalize, departures, arbitrary=arbitrary)
-    final = replace(
-        raw, rotmat=arranged(raw, "Factor").rotmat.set_axis(numbered("Factor", count), axis=1)
-    )
+    # GPArotation hands factanal the factor correlations, which then count in the sorting.
+    rotmat = arranged(raw, "Factor", with_phi=rotation == "oblimin").rotmat
+    final = replace(raw, rotmat=rotmat.set_axis(numbered("Factor", count), axis=1))
     weights = _weights(scores, sample, final, best.point, departures)
     test = chi_square(best.value, len(sample.table), count, sample.n_obs)
     if test.dof == 0:
@@ -159,7 +155,7 @@ def _search(
     departures: Departures,
 ) -> Minimum:
     """The best of the starts that converge as in R or, if none does, the best optimum."""
-    patience = maxit if departures.as_r else max(maxit, _PATIENT_ITERATIONS)
+    patience = maxit if departures.as_r else max(maxit, PATIENT_ITERATIONS)
     ends = [
         minimise(likelihood, start, lower=lower, upper=1, scale=PARSCALE, iterations=patience)
         for start in starts
@@ -174,26 +170,7 @@ def _search(
             "no_convergence",
         )
     departures.note(Deviation("optimiser_gave_up", None, noise))
-    return _optimum(likelihood, min(ends, key=lambda end: end.value).point, lower)
-
-
-def _optimum(likelihood: Likelihood, near: Floats, lower: float) -> Minimum:
-    """Over the logarithms of the uniquenesses, the valley that exhausts R's search is round."""
-
-    def over_logarithms(logarithms: Floats) -> tuple[float, Floats]:
-        psi = np.exp(logarithms)
-        value, gradient = likelihood(psi)
-        return value, gradient * psi
-
-    end = minimise(
-        over_logarithms,
-        np.log(near),
-        lower=np.log(lower),
-        upper=0,
-        iterations=_PATIENT_ITERATIONS,
-        least_decrease=0,
-    )
-    return replace(end, point=np.exp(end.point).clip(lower, 1))
+    return likelihood.optimum(min(ends, key=lambda end: end.value).point, lower)
 
 
 def _weights(

@@ -21,6 +21,7 @@ Ending = Literal["converged", "iteration_limit", "line_search_failed"]
 R_ITERATIONS = 100
 _MEMORY = 5
 _LEAST_RELATIVE_DECREASE = 1e7 * EPSILON
+_NO_PULL = 1e-12  # a gradient that is only rounding
 _LONGEST_STEP = 1e10
 
 
@@ -133,7 +134,8 @@ def minimise(
 
 
 def _is_stationary(here: _Point, box: _Box) -> bool:
-    return not (box.reach(here.x, -here.gradient)[here.gradient != 0] > 0).any()
+    pulled = np.abs(here.gradient) > _NO_PULL * max(abs(here.value), 1.0)
+    return not (box.reach(here.x, -here.gradient)[pulled] > 0).any()
 
 
 def _advance(

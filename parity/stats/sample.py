@@ -9,6 +9,7 @@ import pandas as pd
 
 from parity.errors import InputError, Refusal
 from parity.stats.cor import Use, cov
+from parity.stats.cor import cor as correlate
 from parity.stats.inputs import Data, Floats, check_choice, check_count, numeric_frame
 from parity.stats.linalg import EPSILON, eigenvalues, is_singular, unit_diagonal
 from parity.stats.matrices import (
@@ -22,6 +23,7 @@ from parity.stats.polychoric import polychoric, read_grades, tetrachoric
 Cor = Literal["cor", "pearson", "cov", "spearman", "kendall", "poly", "tet"]
 
 _ROUNDING = 1e-8
+_NOISY_CONDITION = 1e6
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,11 @@ class Sample:
     def values(self) -> Floats:
         """The eigenvalues of the correlations, whose conditioning no unit of measure affects."""
         return eigenvalues(unit_diagonal(self.matrix))
+
+    @property
+    def nearly_singular(self) -> bool:
+        """So near that the rounding in R's likelihood rivals the gain at which its search stops."""
+        return bool(self.values[0] > _NOISY_CONDITION * self.values[-1])
 
     @property
     def inverts_by_accident(self) -> bool:
@@ -68,7 +75,7 @@ def read_sample(
     check_choice("cor", cor, Cor)
     check_choice("use", use, Use)
     frame = read_grades(data) if cor in ("poly", "tet") else numeric_frame(data)
-    if is_correlation(frame) or _is_symmetric(frame.to_numpy()):
+    if is_correlation(frame) or _is_symmetric(frame.to_numpy()) or _labelled_alike(frame):
         return read_matrix(frame, n_obs, covar=covar or cor == "cov")
     check_row_count(frame, n_obs)
     if covar and cor not in ("cor", "pearson", "cov"):
@@ -110,6 +117,10 @@ def check_row_count(rows: pd.DataFrame, n_obs: int | None) -> None:
         )
 
 
+def _labelled_alike(frame: pd.DataFrame) -> bool:
+    return frame.index.inferred_type == "string" and frame.index.equals(frame.columns)
+
+
 def _is_symmetric(values: Floats) -> bool:
     if not len(values) == values.shape[1] > 1:
         return False
@@ -117,13 +128,14 @@ def _is_symmetric(values: Floats) -> bool:
     return not (np.abs(values - values.T) > _ROUNDING * np.outer(spreads, spreads)).any()
 
 
-def _matrix_of(rows: pd.DataFrame, use: Use, cor: Cor, correct: float) -> pd.DataFrame:
-    if cor in ("cor", "pearson", "spearman", "kendall"):
-        return read_correlations(rows, use, "pearson" if cor == "cor" else cor)[0]
-    refuse_constants(rows, "so it shares nothing with the others")
-    if cor == "cov":
+def _matrix_of(rows: pd.DataFrame, use: Use, kind: Cor, correct: float) -> pd.DataFrame:
+    if kind in ("poly", "tet", "cov"):
+        refuse_constants(rows, "so it shares nothing with the others")
+    if kind == "poly" or kind == "tet":
+        table = (polychoric if kind == "poly" else tetrachoric)(rows, correct=correct).rho
+    elif kind == "cov":
         table = cov(rows, use=use)
     else:
-        table = (polychoric if cor == "poly" else tetrachoric)(rows, correct=correct).rho
+        table = correlate(rows, use=use, method="pearson" if kind == "cor" else kind)
     refuse_undefined(table, rows)
     return table

@@ -114,11 +114,12 @@ def _moments(values: Floats) -> tuple[Floats, Floats]:
 
 def _block_moments(values: Floats) -> tuple[Floats, Floats]:
     centres, counts = values.mean(axis=0), np.full(values.shape[1], len(values))
-    if np.isnan(centres).any():
+    has_gaps = np.isnan(centres).any()
+    if has_gaps:
         centres, counts = np.nanmean(values, axis=0), (values == values).sum(axis=0)
-        centred = np.nan_to_num(values - centres, copy=False)
-    else:
-        centred = values - centres
+    centred = np.nan_to_num(values - centres, copy=False) if has_gaps else values - centres
+    # R's mean is right to the last bit, which shows in the scores if it dwarfs the spread.
+    centres = centres + centred.sum(axis=0) / counts
     with np.errstate(over="ignore"):
         lengths = np.sqrt(np.einsum("ij,ij->j", centred, centred))
     extreme = ~((lengths > 1e-140) & (lengths < 1e140))  # their squares overflow or vanish

@@ -1,4 +1,4 @@
-# psych::fa. Needs rotation.R and factor_model.R.
+# psych::fa. Needs rotation.R, factor_model.R and factanal.R.
 
 parity_fa <- function(...) fit_fa(...)
 
@@ -30,6 +30,8 @@ fit_fa <- function(r, nfactors = 1, rotate = "oblimin", normalize = NULL, scores
   } else {
     fit <- if (mend && fm == "alpha" && nfactors == 1) {
       one_alpha_factor(call(how = "pa", ...), smc, ...)
+    } else if ("optimiser_gave_up" %in% listed) {
+      ml_optimum(call(rotate = "none", ...))
     } else if ("search_cut_short" %in% listed && fm %in% c("minres", "uls", "wls", "gls")) {
       best_over_orders(function(data) call(data = data, rotate = "none", ...), x, fm)
     } else {
@@ -121,13 +123,32 @@ one_alpha_factor <- function(fit, smc, min.err = 0.001, max.iter = 50, ...) {
   )
   copy <- plain(twice$loadings)[seq_len(nrow(fit$r)), ]
   loadings <- copy %*% svd(copy)$v[, 1]
-  loadings <- matrix(loadings * sign(sum(loadings)), dimnames = list(rownames(fit$r), "alpha1"))
+  with_loadings(fit, loadings * sign(sum(loadings)), "alpha")
+}
+
+# psych's maximum-likelihood fit, taken on to the optimum.
+ml_optimum <- function(fit) {
+  stop_unless_positive_definite(fit$r)
+  fit_with <- factanal_of(covmat = fit$r, factors = fit$factors)
+  reached <- list(correlation = fit$r, uniquenesses = pmax(fit$uniquenesses, 0.005))
+  best <- at_optimum(fit_with, reached, lower = 0.005)
+  # psych numbers the factors by their eigenvalues, and then sorts them by their sizes.
+  loadings <- plain(best$loadings)
+  numbers <- rank(-colSums(loadings^2 / best$uniquenesses), ties.method = "first")
+  fit <- with_loadings(fit, loadings, "ML", numbers)
+  fit$values <- eigenvalues_of(`diag<-`(fit$r, fit$communality))
+  fit
+}
+
+# An unrotated fit, with other loadings and psych's figures for them.
+with_loadings <- function(fit, loadings, prefix, numbers = 1) {
+  dimnames(loadings) <- list(rownames(fit$r), paste0(prefix, numbers))
   measures <- psych::factor.stats(fit$r, loadings, n.obs = fit$n.obs, np.obs = fit$np.obs)
   utils::modifyList(fit, c(unclass(measures), list(
     loadings = loadings,
     Structure = loadings,
-    communality = loadings[, 1]^2,
-    uniquenesses = diag(fit$r) - loadings[, 1]^2,
-    Vaccounted = crossprod(loadings)
+    communality = rowSums(loadings^2),
+    uniquenesses = diag(fit$r) - rowSums(loadings^2),
+    Vaccounted = rbind(colSums(loadings^2))
   )))
 }

@@ -44,7 +44,7 @@ parity_factanal_mended <- function(x = NULL, rotation = "varimax", normalize = N
   unrotated <- plain(fit$loadings)
   if (rotation != "none" && ncol(unrotated) > 1) {
     raw <- rotation_matrix(unrotated, rotation, normalize, TRUE, list(), has_equal_columns(unrotated))
-    fit$rotmat <- arranged(unrotated, raw, "Factor")
+    fit$rotmat <- arranged(unrotated, raw, "Factor", with_phi = rotation == "oblimin")
     fit$loadings <- labelled(unrotated %*% fit$rotmat, unrotated)
   }
   factanal_fields(fit, x, rotation, scores)
@@ -101,7 +101,16 @@ at_optimum <- function(fit_with, fit, lower) {
     log(fit$uniquenesses), value, gradient, lower = log(lower), upper = 0,
     control = list(rel.tol = 1e-15, sing.tol = 0, x.tol = 1e-12, iter.max = 1000, eval.max = 2000)
   )
-  at(best$par)
+  logs <- best$par
+  free <- logs > log(lower) & logs < 0
+  # Where the value has stopped falling, one Newton step on the gradient finds the last digits.
+  if (any(free) && length(logs) <= 100) {
+    slope <- function(moved) gradient(replace(logs, free, moved))[free]
+    steps <- list(ndeps = rep(1e-6, sum(free)))
+    hessian <- stats::optimHess(logs[free], function(moved) 0, slope, control = steps)
+    logs[free] <- logs[free] - psych::Pinv(hessian, 1e-5) %*% slope(logs[free])
+  }
+  at(logs)
 }
 
 factanal_fields <- function(fit, x, rotation, scores) {
