@@ -17,6 +17,7 @@ from parity.reporting.words import Words
 # Positions are powers of ten of the share of its tolerance that a check uses. Two columns of
 # counts stand outside the scale.
 _IDENTICAL, _LEAST, _MOST, _UNEQUAL = -13.6, -12, 4, 5.6
+_TALLEST = 520.0
 _RED = "#b3261e"
 _MARKS: dict[Outcome, tuple[str, str]] = {
     "agrees": ("o", canvas.BLUE),
@@ -33,7 +34,9 @@ def chart(findings: list[Finding], words: Words, by_stage: bool) -> Markup | Non
         rows = dict(sorted(grouped(compared, lambda one: one.comparison.procedure).items()))
     if not rows:
         return None
-    return svg(lambda ax: _draw(ax, rows, words), canvas.height_for(len(rows), 52, 14))
+    return svg(
+        lambda ax: _draw(ax, rows, words), min(canvas.height_for(len(rows), 52, 14), _TALLEST)
+    )
 
 
 def position(finding: Finding) -> float:
@@ -84,4 +87,6 @@ def _draw(ax: Axes, rows: dict[str, list[Finding]], words: Words) -> None:
             xs, ys, sizes = zip(*own, strict=True)
             least = 7 if outcome == "agrees" else 24
             areas = [least + (80 - least) * (size - 1) / commonest for size in sizes]
-            ax.scatter(xs, ys, areas, marker=marker, color=colour, linewidths=0, zorder=3)
+            marks = ax.scatter(xs, ys, areas, marker=marker, color=colour, linewidths=0, zorder=3)
+            if outcome == "repeatability":  # Hollow, so that a cross in the same place shows too.
+                marks.set(facecolor="none", linewidth=0.8)

@@ -8,7 +8,7 @@ from parity.reporting import grids
 from parity.reporting.grids import Cell, Column
 from parity.reporting.numbers import scientific
 from parity.reporting.validation.findings import grouped
-from parity.reporting.validation.labels import Labels, place
+from parity.reporting.validation.labels import Labels, place, spaced
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ def drift_tables(drift: Drift, label: Labels) -> DriftTables:
             sides(moved),
             grids.text(
                 title("call"),
-                [Cell(one.comparison, aside=label.which_r(one.reference)) for one in moved],
+                [Cell(spaced(one.comparison), aside=label.which_r(one.reference)) for one in moved],
             ),
             grids.text(
                 title("field_and_cell"),

@@ -84,8 +84,14 @@ def _gaps(record: ValidationRecord, label: Labels) -> Iterator[str]:
 
 
 def _named(findings: list[Finding], label: Labels) -> str:
-    names = [_name(one, label) for one in findings]
-    return label.words.some(list(dict.fromkeys(names)), _MOST_NAMED)
+    """One by one if they are few, and otherwise by procedure."""
+    names = list(dict.fromkeys(_name(one, label) for one in findings))
+    if len(names) <= _MOST_NAMED:
+        return label.words.some(names)
+    procedures = Counter(one.comparison.procedure for one in findings).most_common()
+    return label.words.some(
+        [label.words("validation.why.in", count=count, name=name) for name, count in procedures]
+    )
 
 
 def _name(finding: Finding, label: Labels) -> str:

@@ -1,6 +1,7 @@
 """How the parts of a validation are named and coloured, in the report's language."""
 
 from dataclasses import dataclass
+from math import isfinite
 
 from parity.evidence.assurance import Requirement, SeededFault, Trace
 from parity.evidence.checks import Cell as WorstCell
@@ -13,6 +14,7 @@ from parity.reporting.numbers import general, scientific
 from parity.reporting.validation.deviations import Deviation
 from parity.reporting.words import Words
 
+_MOST_CALLS_NAMED = 3
 _TONES = {
     **dict.fromkeys(("pass", "pass_with_deviations", "agrees", "met", "caught"), "good"),
     **dict.fromkeys(("fail", "differs", "failed", "missed"), "bad"),
@@ -33,6 +35,11 @@ def stated(state: str, words: Words, aside: str = "") -> Cell:
 
 def place(cell: WorstCell | Movement | None, words: Words) -> str:
     return words("list_separator").join(filter(None, (cell.row, cell.column))) if cell else ""
+
+
+def spaced(call_id: str) -> str:
+    """So that a line can break between a call's options."""
+    return ", ".join(part.strip() for part in call_id.split(","))
 
 
 def stage_title(stage: str, words: Words) -> str:
@@ -86,12 +93,11 @@ class Labels:
         return self.r(spec) if len(self.record.references) > 1 else ""
 
     def call(self, comparison: Comparison) -> str:
-        engine = self.which_r(comparison.reference)
-        return (
-            self.words("validation.on", call=comparison.id, engine=engine)
-            if engine
-            else comparison.id
-        )
+        call, engine = spaced(comparison.id), self.which_r(comparison.reference)
+        return self.words("validation.on", call=call, engine=engine) if engine else call
+
+    def procedures(self, comparisons: list[Comparison]) -> str:
+        return self.words.some(sorted({one.procedure for one in comparisons}), 3)
 
     def deviation(self, code: str, part: str = "title") -> str:
         return self.words.get(f"deviation.{code}.{part}", code if part == "title" else "")
@@ -104,7 +110,11 @@ class Labels:
         )
 
     def calls(self, comparisons: list[Comparison]) -> str:
-        return self.words.some([self.call(one) for one in comparisons], 4)
+        """All of them if they are few, and otherwise their procedures and the first."""
+        if len(comparisons) <= _MOST_CALLS_NAMED:
+            return self.words.some([self.call(one) for one in comparisons])
+        procedures, first = self.procedures(comparisons), self.call(comparisons[0])
+        return self.words("validation.deviations.among", procedures=procedures, call=first)
 
     def extent(self, deviation: Deviation) -> str:
         """Its size, how often it was met, and on which Rs if not on all."""
@@ -126,7 +136,7 @@ class Labels:
         code = "holds" if deviation.outcome == "known_deviation" else "fails"
         ours = self.against(deviation.residual, deviation.tolerance)
         sentences = [t(f"validation.deviations.{code}", size=ours)]
-        if deviation.r_residual is not None:
+        if deviation.r_residual is not None and isfinite(deviation.r_residual):
             sentences.append(
                 t("validation.deviations.r_misses", size=general(deviation.r_residual, 2))
             )
@@ -158,4 +168,4 @@ class Labels:
             found = self.words(check.remark)
         else:
             found = self.against(check.difference, check.tolerance)
-        return Cell(f"{fault.comparison}: {check.rule.field}", aside=found)
+        return Cell(f"{spaced(fault.comparison)}: {check.rule.field}", aside=found)

@@ -96,10 +96,16 @@ def unanswered(findings: list[Finding], label: Labels) -> list[Column]:
         return outcome, cause if outcome == "both_refuse" else reason(finding)
 
     groups = list(grouped(findings, kind).values())
-    calls = [list(dict.fromkeys(label.call(one.comparison) for one in own)) for own in groups]
+    calls, reasons = [], []
+    for own in groups:
+        first, *others = dict.fromkeys(label.call(one.comparison) for one in own)
+        more = t("validation.results.more_calls", count=len(others)) if others else ""
+        calls.append(Cell(first, aside=more))
+        fields = dict.fromkeys(one.field for one in own if one.field)
+        reasons.append(Cell(reason(own[0]), aside=t.some(list(fields))))
     return [
-        grids.text(t("validation.column.call"), [t.some(own, 1) for own in calls]),
-        grids.text(t("validation.column.reason"), [reason(own[0]) for own in groups]),
+        grids.text(t("validation.column.call"), calls),
+        grids.text(t("validation.column.reason"), reasons),
         grids.names(
             t("validation.column.result"), [label.state(own[0].check.outcome) for own in groups]
         ),

@@ -10,7 +10,7 @@ from parity.reporting import grids
 from parity.reporting.grids import Cell, Column
 from parity.reporting.numbers import scientific
 from parity.reporting.validation.findings import OUTCOMES, Finding, gravest_first, grouped
-from parity.reporting.validation.labels import Labels, tone
+from parity.reporting.validation.labels import Labels, spaced, tone
 from parity.reporting.validation.results import both_values, measures, unanswered, worst_cell
 
 
@@ -25,15 +25,15 @@ class Summary:
 
 def summary(record: ValidationRecord, findings: list[Finding], label: Labels) -> Summary:
     calls = dict(sorted(grouped(record.comparisons, lambda one: one.procedure).items()))
-    outcome = grouped(gravest_first(findings), lambda one: one.check.outcome)
+    notable = gravest_first(one for one in findings if one.check.outcome != "agrees")
+    # A check without a worst cell has a reason instead.
+    tables = grouped(notable, lambda one: one.check.outcome if one.check.worst else None)
     return Summary(
         procedures=_procedures(calls, findings, label),
         matrix=_matrix(calls, record, label),
-        differing=_differing(outcome.get("differs", []), label),
-        unsteady=_unsteady(outcome.get("repeatability", []), label),
-        unanswered=unanswered(
-            outcome.get("not_checked", []) + outcome.get("both_refuse", []), label
-        ),
+        differing=_differing(tables.get("differs", []), label),
+        unsteady=_unsteady(tables.get("repeatability", []), label),
+        unanswered=unanswered(tables.get(None, []), label),
     )
 
 
@@ -84,7 +84,7 @@ def _procedures(
 def _relative(finding: Finding) -> float:
     """The difference on the scale on which its digits are counted, so that units do not matter."""
     check = finding.check
-    return min(check.difference or 0.0, 10 ** -(check.digits or 0.0))
+    return 10 ** -(check.digits or 0.0) if check.difference else 0.0
 
 
 def _matrix(
@@ -111,36 +111,42 @@ def _matrix(
     ]
 
 
+def _by_call(findings: list[Finding]) -> list[list[Finding]]:
+    """`findings` come gravest first, and so do the calls and their fields."""
+    return list(
+        grouped(findings, lambda one: (one.comparison.id, one.comparison.reference)).values()
+    )
+
+
 def _calls(findings: list[Finding], label: Labels) -> Column:
     cells = [
-        Cell(one.comparison.id, aside=label.which_r(one.comparison.reference)) for one in findings
+        Cell(spaced(one.comparison.id), aside=label.which_r(one.comparison.reference))
+        for one in findings
     ]
-    return grids.names(label.words("validation.column.call"), cells)
+    return grids.text(label.words("validation.column.call"), cells)
 
 
 def _differing(findings: list[Finding], label: Labels) -> list[Column]:
-    t = label.words
-    cells = [
-        Cell(one.field or t("validation.results.whole_call"), aside=worst_cell(one, t))
-        for one in findings
+    t, calls = label.words, _by_call(findings)
+    worst = [own[0] for own in calls]
+    fields = [
+        Cell(t.some(list(dict.fromkeys(one.field for one in own)), 1), aside=worst_cell(own[0], t))
+        for own in calls
     ]
     return [
-        _calls(findings, label),
-        grids.text(t("validation.column.field_and_cell"), cells),
-        both_values(findings, t),
-        *measures(findings, t),
+        _calls(worst, label),
+        grids.text(t("validation.column.field_and_cell"), fields),
+        both_values(worst, t),
+        *measures(worst, t),
     ]
 
 
 def _unsteady(findings: list[Finding], label: Labels) -> list[Column]:
-    """Each call once, by its worst field."""
-    t = label.words
-    by_call = grouped(findings, lambda one: (one.comparison.id, one.comparison.reference))
-    worst = [own[0] for own in by_call.values()]
+    t, worst = label.words, [own[0] for own in _by_call(findings)]
     moved = [one.check.repeatability for one in worst]
     return [
         _calls(worst, label),
-        grids.text(t("validation.column.field"), [one.field for one in worst]),
+        grids.names(t("validation.column.field"), [one.field for one in worst]),
         *measures(worst, t),
         grids.numbers(t("validation.column.r_moves"), moved, scientific),
     ]

@@ -146,7 +146,9 @@ class Tables:
         return [
             grids.code(self._title("warning"), texts),
             grids.numbers(self._title("calls"), [len(one.calls) for one in given], 0),
-            grids.text(self._title("first_call"), [self.label.call(one.calls[0]) for one in given]),
+            grids.text(
+                self._title("procedure"), [self.label.procedures(one.calls) for one in given]
+            ),
         ]
 
 
