@@ -1,4 +1,4 @@
-"""Draws report.png from the demo's reports: `parity demo && python docs/images/draw.py`."""
+"""Draws the README picture from the demo: `parity demo && python tools/draw_pages.py`."""
 
 import sys
 from pathlib import Path
@@ -28,4 +28,4 @@ sheet = Image.new("RGB", (len(pages) * (width + GAP) + GAP, height + 2 * GAP), "
 for number, page in enumerate(pages):
     sheet.paste(page, (GAP + number * (width + GAP), GAP))
 palette = sheet.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
-palette.save(Path(__file__).with_name("report.png"), optimize=True)
+palette.save(Path(__file__).parents[1] / "docs" / "images" / "report.png", optimize=True)
