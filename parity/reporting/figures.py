@@ -2,7 +2,6 @@
 
 import io
 import re
-import unicodedata
 import warnings
 from collections.abc import Callable, Iterator
 from xml.etree import ElementTree
@@ -15,6 +14,7 @@ from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
+from parity.fonts.shaping import needs_shaping
 from parity.plots.canvas import WIDTH, settled_size
 from parity.reporting.typesetting import SVG_OPENING
 
@@ -36,8 +36,9 @@ def svg(draw: Callable[[Axes], object], height: float, width: float = WIDTH) -> 
         settled_size(ax)
         figure.set_layout_engine("none")
         figure.set_dpi(_RASTER_DPI)
+        # WeasyPrint sets a figure's text letter by letter, which garbles some scripts.
         words = "".join(text.get_text() for text in figure.findobj(Text))
-        with rc_context({"svg.fonttype": "path" if any(map(_shaped, words)) else "none"}):
+        with rc_context({"svg.fonttype": "path" if needs_shaping(words) else "none"}):
             canvas.print_svg(drawn := io.StringIO())  # type: ignore[no-untyped-call]
     parts = _plain(ElementTree.fromstring(drawn.getvalue()))
     body = "".join(ElementTree.tostring(part, encoding="unicode") for part in parts)
@@ -45,11 +46,6 @@ def svg(draw: Callable[[Axes], object], height: float, width: float = WIDTH) -> 
         f'{SVG_OPENING} width="{width:g}pt" height="{height:g}pt" viewBox="0 0 {width:g} '
         f'{height:g}" stroke-linejoin="round" image-rendering="pixelated">{body}</svg>'
     )
-
-
-def _shaped(letter: str) -> bool:
-    """WeasyPrint sets a figure's text letter by letter from the left, which garbles these."""
-    return unicodedata.bidirectional(letter) in ("R", "AL", "NSM")
 
 
 def _plain(parent: Element) -> Iterator[Element]:

@@ -10,6 +10,7 @@ from contextlib import contextmanager, redirect_stdout
 from datetime import datetime
 
 from parity.errors import InputError, ParityError
+from parity.fonts.shaping import needs_shaping
 from parity.reporting.seal import seal
 
 _PANGO = (
@@ -56,8 +57,10 @@ def render_pdf(
         for name, content in (attachments or {}).items()
     ]
     fetcher = URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
+    # Level U needs a character for every glyph, which shaped scripts do not give.
+    variant = "pdf/a-3b" if needs_shaping(html) else "pdf/a-3u"
     # The fonts in the page are subsets already.
-    options = {"pdf_variant": "pdf/a-3u", "full_fonts": True, "attachments": files}
+    options = {"pdf_variant": variant, "full_fonts": True, "attachments": files}
     try:
         with _refusing_missing_glyphs(), _uncollected(), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "unclosed file .*sRGB")  # WeasyPrint's own.

@@ -25,6 +25,11 @@ def test_a_pdf_is_archival_dated_and_carries_its_attachments():
     assert dict(reader.attachments) == {"evidence.json": [b"{}"]}
 
 
+def test_a_shaped_script_claims_only_the_level_that_it_meets():
+    reader = PdfReader(io.BytesIO(render_pdf(page("الدخل"), CREATED)))
+    assert reader.xmp_metadata.pdfaid_conformance == "B"
+
+
 @pytest.mark.parametrize(
     "markup",
     [
