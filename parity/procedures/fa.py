@@ -1,5 +1,7 @@
 """`psych::fa`."""
 
+from math import sqrt
+
 import numpy as np
 
 from parity.procedures import factor_model as shared
@@ -18,7 +20,7 @@ def _weights_residual(fit: Fa, arguments: Arguments) -> float:
     size = max(1.0, float(np.abs(weights).sum(axis=0).max() ** 2 * np.abs(matrix).max()))
     match arguments["scores"]:
         case "Bartlett":
-            return largest_gap(weights.T @ fit.loadings.to_numpy(), identity) / size**0.5
+            return largest_gap(weights.T @ fit.loadings.to_numpy(), identity) / sqrt(size)
         case "Anderson":
             return largest_gap(weights.T @ matrix @ weights, identity) / size
         case "tenBerge":
@@ -39,7 +41,7 @@ def _scale_residual(fit: Fa, arguments: Arguments) -> float:
     if fit.weights is not None and arguments["scores"] in ("Bartlett", "Anderson"):
         spanned, basis = fit.weights.mul(fit.uniquenesses, axis=0), np.linalg.qr(fit.loadings).Q
         outside = spanned.to_numpy() - basis @ basis.T @ spanned.to_numpy()
-        gaps.append(np.linalg.norm(outside) / np.linalg.norm(spanned))
+        gaps.append(float(np.linalg.norm(outside) / np.linalg.norm(spanned)))
     return float(max(gaps))
 
 

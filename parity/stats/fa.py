@@ -13,7 +13,6 @@ from parity.stats.fa_weights import fa_weights, fails_with_one_factor
 from parity.stats.fit import indices, likelihood_test, misfit
 from parity.stats.inputs import Data, check_choice, check_count
 from parity.stats.likelihood import LOWEST_UNIQUENESS
-from parity.stats.linalg import eigenvalues
 from parity.stats.matrices import refuse_singular
 from parity.stats.model import FactorModel, counted, shared_fields
 from parity.stats.orientation import arranged, has_equal_columns, psych_rot_mat, signed
@@ -112,7 +111,7 @@ def fa(
         **indices(sample, count, test, departures)._asdict(),
         fm=fm,
         values=counted(found.values),
-        e_values=counted(eigenvalues(sample.matrix) if sample.covar else sample.values),
+        e_values=counted(sample.matrix_values),
         rot_mat=psych_rot_mat(raw, final, departures),
         uniquenesses=uniquenesses,
         weights=weights,

@@ -55,8 +55,9 @@ class _Box(NamedTuple):
 
     def reach(self, x: Floats, direction: Floats) -> Floats:
         """The step at which each variable meets its bound."""
-        never = np.full(len(x), np.inf)
-        return np.divide(self.wall(direction) - x, direction, out=never, where=direction != 0)
+        steps = np.full(len(x), np.inf)
+        np.divide(self.wall(direction) - x, direction, out=steps, where=direction != 0)
+        return steps
 
 
 class _Hessian:
@@ -75,7 +76,8 @@ class _Hessian:
             self.vectors[2 * at + 1] = pushed / np.sqrt(step @ pushed)
 
     def times(self, vector: Floats) -> Floats:
-        return self.theta * vector + (self.signs * (self.vectors @ vector)) @ self.vectors
+        update: Floats = (self.signs * (self.vectors @ vector)) @ self.vectors
+        return self.theta * vector + update
 
     def solve(self, free: NDArray[np.bool_], vector: Floats) -> Floats:
         """Solve with the block of the free variables, by the Woodbury identity."""
@@ -200,8 +202,8 @@ def _cauchy_point(here: _Point, hessian: _Hessian, box: _Box) -> tuple[Floats, N
             break
         pushed = hessian.times(direction)
         slope = here.gradient @ direction + (point - here.x) @ pushed
-        to_minimum = max(-slope / (direction @ pushed), 0.0)
-        to_bound = reach[variable] - travelled
+        to_minimum = max(float(-slope / (direction @ pushed)), 0.0)
+        to_bound = float(reach[variable]) - travelled
         point += min(to_minimum, to_bound) * direction
         if to_minimum < to_bound:
             break

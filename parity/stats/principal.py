@@ -65,9 +65,9 @@ def principal(
     count = sample.check_factors("nfactors", nfactors)
     departures = Departures(as_r)
 
-    values, vectors = eigen(sample.matrix)
+    values, vectors = sample.matrix_values, eigen(sample.matrix, count)[1]
     roots = np.sqrt(np.maximum(values[:count], EPSILON))
-    unrotated = signed(vectors[:, :count] * roots, sample.table.index, "PC")
+    unrotated = signed(vectors * roots, sample.table.index, "PC")
     arbitrary = has_equal_columns(unrotated)
     normalize = rotate == "varimax" if normalize is None else normalize
     raw = rotations.rotate(unrotated, rotate, normalize, departures, arbitrary=arbitrary)

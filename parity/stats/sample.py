@@ -47,6 +47,10 @@ class Sample:
         return eigenvalues(unit_diagonal(self.matrix))
 
     @property
+    def matrix_values(self) -> Floats:
+        return eigenvalues(self.matrix) if self.covar else self.values
+
+    @property
     def nearly_singular(self) -> bool:
         """So near that the rounding in R's likelihood rivals the gain at which its search stops."""
         return bool(self.values[0] > _NOISY_CONDITION * self.values[-1])

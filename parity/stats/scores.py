@@ -63,9 +63,12 @@ def score(rows: pd.DataFrame | None, weights: pd.DataFrame | None, *, scale: boo
     if rows is None or weights is None:
         return Scored()
     centres, spreads = _moments(rows.to_numpy())
+    if not scale:
+        spreads[:] = 1
     center = pd.Series(centres, rows.columns)
-    spread = pd.Series(spreads if scale else 1.0, rows.columns)
-    return Scored(weighted(rows, weights, centres, spread.to_numpy()), center, spread)
+    return Scored(
+        weighted(rows, weights, centres, spreads), center, pd.Series(spreads, rows.columns)
+    )
 
 
 def weighted(

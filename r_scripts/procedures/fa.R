@@ -129,9 +129,9 @@ one_alpha_factor <- function(fit, smc, min.err = 0.001, max.iter = 50, ...) {
 # psych's maximum-likelihood fit, taken on to the optimum.
 ml_optimum <- function(fit) {
   stop_unless_positive_definite(fit$r)
-  fit_with <- factanal_of(covmat = fit$r, factors = fit$factors)
-  reached <- list(correlation = fit$r, uniquenesses = pmax(fit$uniquenesses, 0.005))
-  best <- at_optimum(fit_with, reached, lower = 0.005)
+  psi <- pmax(fit$uniquenesses, 0.005)
+  reached <- list(correlation = fit$r, factors = fit$factors, n.obs = NA, uniquenesses = psi)
+  best <- at_optimum(reached, lower = 0.005)
   # psych numbers the factors by their eigenvalues, and then sorts them by their sizes.
   loadings <- plain(best$loadings)
   numbers <- rank(-colSums(loadings^2 / best$uniquenesses), ties.method = "first")

@@ -1,49 +1,19 @@
 # stats::factanal. Needs rotation.R and factor_model.R.
 
-# factanal looks its rotation up by name on the search path.
-factanal_rotated_by <- function(rotate, ...) {
-  attach(list(parity_rotation = rotate), name = "parity_rotation", warn.conflicts = FALSE)
-  on.exit(detach("parity_rotation"))
-  stats::factanal(..., rotation = "parity_rotation")
-}
-
-# A function that fits the given data, whatever the rotation, start and optimiser settings.
-factanal_of <- function(x = NULL, factors, covmat = NULL, n.obs = NA, start = NULL, nstart = 1,
-                        seed = NULL, lower = 0.005, maxit = NULL, ...) {
-  data <- if (is.null(x)) list(covmat = as_input(covmat), n.obs = n.obs) else list(x = as_input(x))
-  if (!is.null(start)) start <- as.matrix(start)
-  function(rotation, scores = "none", from = start, opt = list(maxit = maxit)[!is.null(maxit)]) {
-    if (!is.null(seed)) use_seed(seed)
-    control <- list(nstart = nstart, lower = lower, opt = opt)
-    if (factors == 1) rotation <- "none" # which GPArotation would refuse to rotate
-    fit <- function(...) {
-      if (is.function(rotation)) factanal_rotated_by(rotation, ...) else stats::factanal(..., rotation = rotation)
-    }
-    if (is.null(x)) {
-      fit(covmat = data$covmat, n.obs = n.obs, factors = factors, start = from, control = control)
-    } else {
-      fit(data$x, factors = factors, start = from, scores = scores, control = control)
-    }
-  }
-}
-
-parity_factanal <- function(x = NULL, rotation = "varimax", normalize = NULL, scores = "none", ...) {
-  usual <- rotation == "varimax"
-  if (is.null(normalize)) normalize <- usual
-  by_name <- rotation == "none" || (rotation %in% c("varimax", "promax") && normalize == usual)
-  native <- if (scores %in% c("regression", "Bartlett")) scores else "none"
-  fit <- factanal_of(x, ...)(if (by_name) rotation else rotation_function(rotation, normalize), native)
-  factanal_fields(fit, x, rotation, scores)
+parity_factanal <- function(x = NULL, rotation = "varimax", normalize = NULL, scores = "none",
+                            ...) {
+  factanal_fields(rotated_factanal(x, rotation, normalize, scores, ...), x, rotation, scores)
 }
 
 parity_factanal_mended <- function(x = NULL, rotation = "varimax", normalize = NULL,
                                    scores = "none", covmat = NULL, lower = 0.005, listed, ...) {
   if (is.null(normalize)) normalize <- rotation == "varimax"
-  if (!is.null(covmat)) stop_unless_positive_definite(stats::cov2cor(as_input(covmat)))
+  stop_unless_positive_definite(if (is.null(x)) stats::cov2cor(as_input(covmat)) else stats::cor(x))
   fit <- patient_factanal(factanal_of(x, covmat = covmat, lower = lower, ...), lower, listed)
   unrotated <- plain(fit$loadings)
   if (rotation != "none" && ncol(unrotated) > 1) {
-    raw <- rotation_matrix(unrotated, rotation, normalize, TRUE, list(), has_equal_columns(unrotated))
+    arbitrary <- has_equal_columns(unrotated)
+    raw <- rotation_matrix(unrotated, rotation, normalize, mend = TRUE, arbitrary = arbitrary)
     fit$rotmat <- arranged(unrotated, raw, "Factor", with_phi = rotation == "oblimin")
     fit$loadings <- labelled(unrotated %*% fit$rotmat, unrotated)
   }
@@ -54,17 +24,42 @@ parity_factanal_mended <- function(x = NULL, rotation = "varimax", normalize = N
 # that R prints come from it. The matrix that does give R's loadings is found by regression.
 parity_factanal_unsorted_factor_correlations <- function(x = NULL, rotation = "varimax",
                                                          normalize = NULL, scores = "none", ...) {
-  if (is.null(normalize)) normalize <- rotation == "varimax"
-  fit_with <- factanal_of(x, ...)
-  native <- if (scores %in% c("regression", "Bartlett")) scores else "none"
-  fit <- fit_with(rotation_function(rotation, normalize), native)
-  if (rotation == "oblimin" && scores == "regression") fit$scores <- NULL # they omitted Phi as well
-  if (fit$factors > 1) fit$rotmat <- qr.solve(plain(fit_with("none")$loadings), plain(fit$loadings))
+  fit <- rotated_factanal(x, rotation, normalize, scores, ...)
+  if (rotation == "oblimin" && scores == "regression") fit$scores <- NULL # these omitted Phi too
+  fit$rotmat <- qr.solve(plain(factanal_of(x, ...)("none")$loadings), plain(fit$loadings))
   factanal_fields(fit, x, rotation, scores)
 }
 
-# The unrotated fit, with as many iterations as it takes. On a nearly singular matrix the line search
-# fails in rounding error, so the stopping rule is eased until factanal comes to rest.
+# A function that fits the given data, whatever the rotation, start and optimiser settings.
+factanal_of <- function(x = NULL, factors, covmat = NULL, n.obs = NA, start = NULL, nstart = 1,
+                        seed = NULL, lower = 0.005, maxit = NULL) {
+  data <- as_input(if (is.null(x)) covmat else x)
+  if (!is.null(start)) start <- as.matrix(start)
+  function(rotation, scores = "none", from = start, opt = list(maxit = maxit)[!is.null(maxit)]) {
+    if (!is.null(seed)) use_seed(seed)
+    control <- list(nstart = nstart, lower = lower, opt = opt)
+    if (factors == 1) rotation <- "none" # which GPArotation would refuse to rotate
+    fit <- function(...) {
+      stats::factanal(..., factors = factors, start = from, rotation = rotation, control = control)
+    }
+    if (is.null(x)) fit(covmat = data, n.obs = n.obs) else fit(data, scores = scores)
+  }
+}
+
+rotated_factanal <- function(x, rotation, normalize, scores, ...) {
+  usual <- is.null(normalize) || normalize == (rotation == "varimax")
+  if (rotation != "none" && !(usual && rotation %in% c("varimax", "promax"))) {
+    # factanal looks its rotation up by name on the search path.
+    rotate <- rotation_function(rotation, isTRUE(normalize))
+    attach(list(parity_rotation = rotate), name = "parity_rotation", warn.conflicts = FALSE)
+    on.exit(detach("parity_rotation"))
+    rotation <- "parity_rotation"
+  }
+  factanal_of(x, ...)(rotation, if (scores %in% c("regression", "Bartlett")) scores else "none")
+}
+
+# The unrotated fit, with as many iterations as it takes. On a nearly singular matrix the line
+# search fails in rounding error, so the stopping rule is eased until factanal comes to rest.
 patient_factanal <- function(fit_with, lower, listed) {
   attempt <- function(...) {
     tryCatch(fit_with("none", ...), error = function(error) {
@@ -76,16 +71,16 @@ patient_factanal <- function(fit_with, lower, listed) {
   if (!is.null(fit) && !to_optimum) return(fit)
   for (factr in 10^c(7, 9, 11, 13)) {
     fit <- attempt(opt = list(maxit = 5000, factr = factr))
-    if (!is.null(fit)) return(if (to_optimum) at_optimum(fit_with, fit, lower) else fit)
+    if (!is.null(fit)) return(if (to_optimum) at_optimum(fit, lower) else fit)
   }
   stop("unable to optimize, even with 5000 iterations")
 }
 
 # factanal's line search cannot get nearer than about 1e-5, so nlminb takes the last steps. It
 # minimises the likelihood as defined, with the loadings that factanal gives for each trial.
-at_optimum <- function(fit_with, fit, lower) {
+at_optimum <- function(fit, lower) {
   r <- fit$correlation
-  stop_unless_positive_definite(r)
+  fit_with <- factanal_of(covmat = r, factors = fit$factors, n.obs = fit$n.obs, lower = lower)
   latest <- list()
   at <- function(logs) {
     if (!identical(logs, latest$logs)) {
@@ -95,7 +90,9 @@ at_optimum <- function(fit_with, fit, lower) {
     }
     latest
   }
-  value <- function(logs) with(at(logs), determinant(implied)$modulus + sum(diag(solve(implied, r))))
+  value <- function(logs) {
+    determinant(at(logs)$implied)$modulus + sum(diag(solve(at(logs)$implied, r)))
+  }
   gradient <- function(logs) (diag(at(logs)$implied) - 1) / exp(logs)
   best <- stats::nlminb(
     log(fit$uniquenesses), value, gradient, lower = log(lower), upper = 0,
@@ -120,6 +117,7 @@ factanal_fields <- function(fit, x, rotation, scores) {
   # These are the factor correlations that R prints.
   phi <- if (!is.null(rotmat) && is_oblique(rotation)) solve(crossprod(rotmat))
   structure <- if (is.null(phi)) loadings else loadings %*% phi
+  decided <- !is.null(rotmat) && !is_undecided(loadings %*% solve(rotmat))
   z <- if (!is.null(x)) scale(as_input(x))
   # factanal returns scores but no weights, and only two kinds of scores.
   weights <- if (!is.null(fit$scores)) {
@@ -133,7 +131,7 @@ factanal_fields <- function(fit, x, rotation, scores) {
     uniquenesses = fit$uniquenesses,
     phi = phi,
     structure = structure,
-    rot_mat = if (!is.null(rotmat) && !is_undecided(loadings %*% solve(rotmat))) `rownames<-`(rotmat, NULL),
+    rot_mat = if (decided) `rownames<-`(rotmat, NULL),
     weights = labelled(weights, loadings),
     scores = if (!is.null(fit$scores)) `colnames<-`(fit$scores, colnames(loadings)),
     ss_loadings = column_of(colSums(loadings^2), colnames(loadings)),

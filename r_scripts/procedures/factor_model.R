@@ -54,7 +54,8 @@ arranged <- function(unrotated, rotmat, prefix, with_phi = FALSE) {
   structure <- if (with_phi) loadings %*% solve(crossprod(rotmat)) else loadings
   signed <- sweep(rotmat, 2, ifelse(colSums(loadings) < 0, -1, 1), "*")
   sorted <- signed[, order(colSums(loadings * structure), decreasing = TRUE), drop = FALSE]
-  if (has_equal_columns(unrotated)) colnames(sorted) <- colnames(rotmat)
+  tied <- has_equal_columns(unrotated) || has_equal_columns(loadings)
+  if (tied) colnames(sorted) <- colnames(rotmat)
   sorted
 }
 
@@ -63,9 +64,10 @@ arranged <- function(unrotated, rotmat, prefix, with_phi = FALSE) {
 rotated_fit <- function(fit, method, normalize, prefix, with_phi, mend) {
   unrotated <- plain(fit$loadings)
   unrotated <- unrotated[, order(as.integer(gsub("\\D", "", colnames(unrotated)))), drop = FALSE]
-  if (method == "none" && has_equal_columns(unrotated)) colnames(fit$loadings) <- colnames(unrotated)
+  arbitrary <- has_equal_columns(unrotated)
+  if (method == "none" && arbitrary) colnames(fit$loadings) <- colnames(unrotated)
   if (method == "none" || ncol(unrotated) == 1) return(fit)
-  raw <- rotation_matrix(unrotated, method, normalize, mend, list(), has_equal_columns(unrotated))
+  raw <- rotation_matrix(unrotated, method, normalize, mend, arbitrary = arbitrary)
   rotmat <- arranged(unrotated, raw, prefix, with_phi)
   fit$loadings <- unrotated %*% rotmat
   fit$Phi <- if (is_oblique(method)) solve(crossprod(rotmat))

@@ -45,18 +45,21 @@ mended_varimax <- function(x, normalize, options, arbitrary) {
   # A start at rest on a minimum or saddle is left only by rounding, so it is given a push.
   pull <- crossprod(y, y * scale(y^2, scale = FALSE))
   at_rest <- max(abs(pull - t(pull))) <= 1e-9 * max(colSums(y^4))
-  push <- qr.Q(qr(diag(ncol(y)) + 0.1 * upper.tri(stopped) - 0.1 * lower.tri(stopped)))
+  push <- qr.Q(qr(diag(ncol(y)) + 0.1 * (lower.tri(stopped) - upper.tri(stopped))))
   top <- varimax_summit(y, if (at_rest) push %*% diag(sign(diag(push))) else stopped)
   noise <- arbitrary || (at_rest && max(abs(y %*% top - y)) > 0.01)
   if (noise || max(abs(x %*% (top - stopped))) > 0.01) top
 }
 
 # With equally strong factors, varimax swings about the maximum until its 1,000 passes are spent.
-# GPArotation's Varimax has the same criterion, and settles from there.
+# GPArotation's Varimax has the same criterion, and settles the swing. With many factors varimax
+# creeps instead, so it then gets 1,000 more passes, with a rule that never stops it.
 varimax_summit <- function(y, from) {
-  near <- from %*% stats::varimax(y %*% from, normalize = FALSE, eps = 1e-15)$rotmat
+  passes <- function(from, eps) from %*% stats::varimax(y %*% from, FALSE, eps)$rotmat
+  near <- passes(from, 1e-15)
   scaled <- y %*% near / mean(colSums(y^4))^0.25
-  near %*% unname(suppressWarnings(GPArotation::Varimax(scaled, eps = 1e-9, maxit = 300))$Th)
+  settled <- suppressWarnings(GPArotation::Varimax(scaled, eps = 1e-8, maxit = 100))
+  passes(near %*% unname(settled$Th), -1)
 }
 
 rotated_fields <- function(x, method, normalize, mend = FALSE, options = list()) {

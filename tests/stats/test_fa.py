@@ -13,6 +13,8 @@ from tests.stats.synthetic import ROTATIONS, codes, factor_data, provinces
 from tests.support import case_table, case_value
 
 EITHER = ("agrees", "known_deviation")
+# Rounding can decide where R's least-squares search stops.
+SEARCHED = (*EITHER, "repeatability")
 MTCARS = case_table("pca-sign-order-scores")
 TWELVE = case_table("promax-variants")
 
@@ -30,13 +32,8 @@ def proof_of(comparison, code):
 @pytest.mark.parametrize("fm", get_args(Method))
 @pytest.mark.parametrize("nfactors", [1, 3])
 def test_methods_equal_r(agrees, fm, nfactors):
-    agrees(
-        "fa",
-        outcomes=EITHER,
-        r=factor_data(1, rows=200, factors=nfactors),
-        nfactors=nfactors,
-        fm=fm,
-    )
+    x = factor_data(1, rows=200, factors=nfactors)
+    agrees("fa", outcomes=SEARCHED, r=x, nfactors=nfactors, fm=fm)
 
 
 def test_a_nearly_singular_matrix_is_fitted_to_the_optimum(agrees):
@@ -119,7 +116,7 @@ def test_column_order_does_not_decide_where_the_search_ends(agrees, dataset):
     for shift in range(1, 12, 2):
         again = parity.fa(judges[np.roll(judges.columns, shift)], 2, fm="gls").communality
         assert_allclose(again[first.index], first, atol=1e-8)
-    agrees("fa", outcomes=EITHER, r=judges, nfactors=2, fm="gls")
+    agrees("fa", outcomes=SEARCHED, r=judges, nfactors=2, fm="gls")
 
 
 @pytest.mark.parametrize("rotate", ["promax", "Promax"])

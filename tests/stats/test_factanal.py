@@ -77,7 +77,7 @@ def test_a_heywood_case_is_named():
 
 def test_too_many_factors_gives_the_most_that_fit():
     x = case_table("too-many-factors")
-    with pytest.raises(parity.Refusal, match="too many for 5 variables. Fit at most 2"):
+    with pytest.raises(parity.Refusal, match=r"too many for 5 variables\. Fit at most 2"):
         parity.factanal(x, 3)
     expected = case_value("too-many-factors", "two")["uniquenesses"]
     assert_allclose(parity.factanal(x, 2).uniquenesses, expected, atol=1e-6)
@@ -97,6 +97,15 @@ def test_promax_scores_use_the_factor_correlations(agrees):
     (proof,) = agrees("factanal", outcomes=("known_deviation",), **call).deviations
     assert proof.code == "scores_without_phi"
     assert proof.residual < 1e-12 < 0.01 < proof.r_residual
+
+
+def test_phi_is_what_r_prints(r, tmp_path):
+    script = tmp_path / "printed.R"
+    script.write_text('printed <- function(x) capture.output(factanal(x, 3, rotation = "promax"))')
+    lines = r.call("printed", {"x": TWELVE}, str(script)).value.tolist()
+    first = lines.index("Factor Correlations:") + 2
+    printed = [[float(cell) for cell in line.split()[1:]] for line in lines[first : first + 3]]
+    assert_allclose(parity.factanal(TWELVE, 3, rotation="promax").phi, printed, atol=5e-4)
 
 
 def test_the_search_goes_on_where_r_gives_up(agrees, dataset):
