@@ -8,10 +8,10 @@ import pandas as pd
 from parity.evidence.screening_models import Counts
 from parity.evidence.screening_selection import Cluster
 from parity.procedures.declaration import Arguments, Field, Procedure, Step
-from parity.screening.dataset import tidy
-from parity.screening.pairs import pair_measures
+from parity.screening.association.pairs import pair_measures
 from parity.screening.project import resolve, screen
 from parity.screening.result import Screening
+from parity.screening.rows.dataset import tidy
 from parity.screening.settings import Settings
 
 SCRIPTS = (

@@ -1,14 +1,13 @@
 """The stages of the screening project that no single R function covers."""
 
-
 import pandas as pd
 
 from parity.procedures.declaration import Arguments, Field, Procedure, Step, whole
 from parity.procedures.project import SCRIPTS
-from parity.screening.association import association_matrix
-from parity.screening.models import case_scores
-from parity.screening.pairs import pair_measures
-from parity.screening.representatives import KEPT, Choice, representatives
+from parity.screening.association.matrix import association_matrix
+from parity.screening.association.pairs import pair_measures
+from parity.screening.clustering.representatives import KEPT, Choice, representatives
+from parity.screening.modelling.fits import case_scores
 
 
 def _plain_rules(arguments: Arguments) -> Arguments:

@@ -13,11 +13,11 @@ from parity.evidence.screening_selection import Kind
 from parity.evidence.source import Source
 from parity.evidence.values import Note, note
 from parity.progress import SILENT, Progress
-from parity.screening.dataset import tidy
 from parity.screening.journal import Call
-from parity.screening.long import in_batches
 from parity.screening.project import resolve, screen
 from parity.screening.result import Screening
+from parity.screening.rows.dataset import tidy
+from parity.screening.rows.long import in_batches
 from parity.screening.settings import Settings
 from parity.screening.stages import screen_rows
 from parity.tables.batches import estimate_cells, open_batches

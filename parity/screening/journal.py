@@ -53,10 +53,10 @@ class Journal:
         return result
 
     def finding(self, stage: Stage, code: str, /, **values: Any) -> None:
-        self._remark(stage, "finding", note(f"screening.remark.{code}", **values))
+        self._remark(stage, "finding", code, values)
 
     def warn(self, stage: Stage, code: str, /, **values: Any) -> None:
-        self._remark(stage, "warning", note(f"screening.remark.{code}", **values))
+        self._remark(stage, "warning", code, values)
 
     def skip(self, stages: Sequence[Stage], code: str, /, **values: Any) -> None:
         for stage in stages:
@@ -70,18 +70,22 @@ class Journal:
     def in_r(self, stage: Stage, function: str, data: str, /, **options: object) -> None:
         """How an R user would spell a call on `data`."""
         spelt = [f"{key.replace('_', '.')} = {_r_literal(value)}" for key, value in options.items()]
-        self.r_calls.append(RCall(stage=stage, code=f"{function}({', '.join([data, *spelt])})"))
+        self.r_line(stage, f"{function}({', '.join([data, *spelt])})")
 
-    def _remark(self, stage: Stage, level: Literal["finding", "warning"], said: Note) -> None:
+    def r_line(self, stage: Stage, code: str) -> None:
+        self.r_calls.append(RCall(stage=stage, code=code))
+
+    def _remark(
+        self, stage: Stage, level: Literal["finding", "warning"], code: str, values: dict[str, Any]
+    ) -> None:
+        """A sentence with `names` also gets their `count`, and has a form for too many to list."""
+        if names := values.get("names"):
+            values |= {"names": names[:MOST_NAMED], "count": len(names)}
+            code += "_many" * (len(names) > MOST_NAMED)
+        said = note(f"screening.remark.{code}", **values)
         if all(said != remark.note for remark in self.remarks):
             self.remarks.append(Remark(stage=stage, level=level, note=said))
 
 
 def _r_literal(value: object) -> str:
     return str(value).upper() if isinstance(value, bool) else json.dumps(value)
-
-
-def named(names: Sequence[str]) -> dict[str, Any]:
-    """The values of a sentence that lists names: the first few, and how many there are."""
-    shown = [*names[:MOST_NAMED], "…"] if len(names) > MOST_NAMED else list(names)
-    return {"names": shown, "count": len(names)}

@@ -7,7 +7,7 @@ from typing import Any
 
 from parity.evidence.screening_selection import Clusters, Fate, FilterResult, Group, Rule, Variable
 from parity.evidence.values import Note, note
-from parity.screening.columns import Column
+from parity.screening.rows.columns import Column
 
 
 @dataclass(frozen=True)

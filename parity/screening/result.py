@@ -12,11 +12,11 @@ from parity.evidence.screening import ScreeningRecord
 from parity.evidence.screening_selection import Pair
 from parity.progress import SILENT, Progress
 from parity.screening import summaries
-from parity.screening.dataset import code
+from parity.screening.association.stage import Related
 from parity.screening.journal import Call
-from parity.screening.modelling import Modelled
-from parity.screening.models import Fitted, case_scores
-from parity.screening.relating import Related
+from parity.screening.modelling.fits import Fitted, case_scores
+from parity.screening.modelling.stage import Modelled
+from parity.screening.rows.dataset import code
 from parity.screening.settings import Settings
 from parity.stats.display import Block, Result
 from parity.stats.model import FactorModel
@@ -136,7 +136,7 @@ class Screening(Result):
                 x = code(batch, [coded.columns[name] for name in needed])
                 x = x.dropna().reindex(batch.index)[names] if coded.required else x
                 for fitted in self._fits:
-                    scores = case_scores(x, fitted.model.weights, basis.center, basis.scale)
+                    scores = case_scores(x, fitted.weights, basis.center, basis.scale)
                     tables[f"{summaries.stem(fitted)}_scores"] = scores.set_axis(index)
             yield tables
 

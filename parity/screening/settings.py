@@ -81,11 +81,9 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     return f" Did you mean {folded[nearest[0]]!r}?" if nearest else ""
 
 
-def load_settings(path: str | PathLike[str]) -> Settings:
-    """Read a parity.toml. Paths in it are relative to its own folder."""
-    file = Path(path)
+def read_toml(file: Path) -> dict[str, Any]:
     try:
-        values = tomllib.loads(file.read_text(encoding="utf-8-sig"))
+        return tomllib.loads(file.read_text(encoding="utf-8-sig"))
     except OSError as error:
         raise InputError(f"Cannot read the settings in {file}: {error.strerror}.") from None
     except UnicodeDecodeError:
@@ -95,7 +93,12 @@ def load_settings(path: str | PathLike[str]) -> Settings:
             f"{file} is not valid TOML: {error}. Put text and column names in quotes, and a "
             "Windows path in single quotes."
         ) from None
-    settings = _validated(values, f"{file}: ")
+
+
+def load_settings(path: str | PathLike[str]) -> Settings:
+    """Read a parity.toml. Paths in it are relative to its own folder."""
+    file = Path(path)
+    settings = _validated(read_toml(file), f"{file}: ")
     paths = {key: getattr(settings.report, key) for key in _PATH_KEYS}
     folder = file.absolute().parent
     return settings.changed(

@@ -8,23 +8,23 @@ from parity.errors import InputError
 from parity.evidence.screening import Rows, ScreeningRecord
 from parity.evidence.screening_selection import FilterResult, Filters, Kind
 from parity.progress import Progress
-from parity.screening.clustering import cluster
-from parity.screening.columns import Column, assign_kinds
-from parity.screening.dataset import Dataset
-from parity.screening.journal import Journal
-from parity.screening.labels import label_column
-from parity.screening.ledger import ledger, verdicts
-from parity.screening.modelling import model
-from parity.screening.relating import (
+from parity.screening.association.stage import (
     Related,
     association_record,
     describe_pairs,
     relate,
     relate_matrix,
 )
+from parity.screening.clustering.stage import cluster
+from parity.screening.filtering.stage import sift, sift_matrix
+from parity.screening.journal import Journal
+from parity.screening.ledger import ledger, verdicts
+from parity.screening.modelling.stage import model
 from parity.screening.result import Screening
+from parity.screening.rows.columns import Column, assign_kinds
+from parity.screening.rows.dataset import Dataset
+from parity.screening.rows.labels import label_column
 from parity.screening.settings import Settings
-from parity.screening.sifting import sift, sift_matrix
 
 _MOST_EXPLAINED = 5
 

@@ -10,7 +10,7 @@ from parity.evidence.screening_models import Counts
 from parity.evidence.screening_selection import Clusters, Pair
 from parity.evidence.values import Note
 from parity.messages import catalogue
-from parity.screening.models import Fitted
+from parity.screening.modelling.fits import Fitted
 
 Tables = Iterator[tuple[str, pd.DataFrame]]
 
@@ -87,8 +87,7 @@ def model_tables(fitted: Fitted, axis: str) -> Tables:
     if model.phi is not None:
         yield f"{name}_structure", model.structure.rename_axis(axis)
         yield f"{name}_phi", model.phi.rename_axis("factor")
-    if model.weights is not None:
-        yield f"{name}_weights", model.weights.rename_axis(axis)
+    yield f"{name}_weights", fitted.weights.rename_axis(axis)
 
 
 def _eigenvalues(counts: Counts) -> pd.DataFrame:

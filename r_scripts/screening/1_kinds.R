@@ -71,9 +71,12 @@ binary_order <- function(x) {
 
 code_column <- function(x, kind, order) {
   if (kind == "nominal") return(match(x, unique(x[!is.na(x)])))
-  if (!is.null(order)) return(match(x, if (is_text(x) || is.factor(x)) order else as.numeric(order)))
-  if (is_text(x)) return(match(x, binary_order(as.character(x))))
-  as.numeric(x)
+  if (!is.character(x) && !is.factor(x)) {
+    if (is.null(order)) return(x)
+    order <- as.numeric(order)
+  }
+  if (is.null(order)) order <- if (is.ordered(x)) levels(x) else binary_order(as.character(x))
+  match(x, order) - (kind == "binary")
 }
 
 # The variables as a numeric matrix; a nominal variable's numbers are only names for its levels.

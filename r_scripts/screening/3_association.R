@@ -19,7 +19,9 @@ corrected_cramer_v <- function(a, b) {
 nominal_association <- function(nominal, other, other_kind) {
   pair <- shared_rows(other, nominal)
   if (is.null(pair)) return(NA)
-  do.call(if (other_kind == "nominal") corrected_cramer_v else correlation_ratio, pair)
+  root <- do.call(if (other_kind == "nominal") corrected_cramer_v else correlation_ratio, pair)
+  # The square root of a rounding error would be 1e-8.
+  ifelse(root < 1e-6, 0, root)
 }
 
 # Polychoric correlations apply between ordinal and binary variables with at most eight values.
@@ -28,11 +30,16 @@ with_polychoric <- function(r, x, kinds) {
   sizes <- apply(grades, 2, max, 0, na.rm = TRUE)
   graded <- kinds %in% c("ordinal", "binary") & sizes %in% 2:8
   if (sum(graded) < 2) return(r)
-  estimate <- function(correct) {
-    psych::polychoric(grades[, graded], smooth = FALSE, correct = correct, progress = FALSE)$rho
+  # Global thresholds go uncorrected, and one empty cell of a 2 x 2 table then gives 1 or -1.
+  global <- max(sizes[graded]) > 2
+  # The largest continuity correction that does not overfill a sparse table.
+  for (correct in c(0.5, 0.1, 0.01, 0)) {
+    found <- try(silent = TRUE, {
+      psych::polychoric(grades[, graded], smooth = FALSE, global = global, correct = correct)
+    })
+    if (!inherits(found, "try-error")) break
   }
-  # The continuity correction can overfill a sparse table.
-  rho <- tryCatch(estimate(0.5), error = function(error) estimate(0))
+  rho <- found$rho
   r[graded, graded] <- ifelse(is.na(r[graded, graded]), NA, rho)
   r
 }

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import parity
-from parity.screening.stability import best_jaccard
+from parity.screening.clustering.stability import best_jaccard
 
 
 def matrix(values, names):

@@ -98,3 +98,8 @@ def test_an_infinity_is_named_unless_its_column_is_left_out(screen, noise):
     with pytest.raises(parity.InputError, match="'b' holds an infinite value in data row 7"):
         screen(frame)
     assert screen(frame, exclude=["b"]).kept == ["a", "c", "d"]
+
+
+def test_a_constant_has_no_spread_at_all(screen, noise):
+    constant = screen(noise(730).assign(rate=0.12)).record.variables[-1]
+    assert (constant.mean, constant.sd) == (0.12, 0)

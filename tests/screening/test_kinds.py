@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import parity
-from parity.screening.tally import Tally
+from parity.screening.rows.tally import Tally
 from parity.tables.kinds import binary_order, guess_kind
 
 ROWS = np.arange(40)
@@ -94,3 +94,10 @@ def test_python_objects_are_taken_for_what_they_are(screen, noise):
     frame["count"] = pd.Series([1, 2, None, 3] * 25, dtype="Int64")
     kinds = screen(frame).variables.kind.tolist()
     assert kinds[-3:] == ["continuous", "binary", "ordinal"]
+
+
+def test_ordered_numbers_with_a_gap_keep_their_order(screen, noise):
+    frame = noise()
+    steps = frame.a.round().clip(-1, 1).mask(frame.index == 0)
+    frame["grade"] = pd.Categorical(steps.astype("Int64").astype(object), [1, 0, -1], ordered=True)
+    assert screen(frame).correlation.a.grade == pytest.approx(-frame.a.corr(steps), abs=1e-12)

@@ -4,9 +4,9 @@ import pytest
 
 import parity
 from parity.procedures.project import PROJECT
-from parity.screening.dataset import in_memory
 from parity.screening.files import screen_file
-from parity.screening.tally import Tally
+from parity.screening.rows.dataset import in_memory
+from parity.screening.rows.tally import Tally
 from parity.tables.batches import BatchedTable
 from parity.validation.answers import from_python
 from parity.validation.comparison import Case, compare_case
@@ -25,10 +25,10 @@ def in_batches(monkeypatch):
 
     monkeypatch.setattr(BatchedTable, "batches", small)
     monkeypatch.setattr("parity.screening.files.MOST_CELLS_IN_MEMORY", 0)
-    monkeypatch.setattr("parity.screening.association.BLOCK_CELLS", 0)
-    monkeypatch.setattr("parity.screening.association.LEAST_BLOCK_ROWS", 170)
-    monkeypatch.setattr("parity.screening.long.SAMPLE_ROWS", 150)
-    monkeypatch.setattr("parity.screening.long.MOST_TALLIED", 130)
+    monkeypatch.setattr("parity.screening.association.matrix.BLOCK_CELLS", 0)
+    monkeypatch.setattr("parity.screening.association.matrix.LEAST_BLOCK_ROWS", 170)
+    monkeypatch.setattr("parity.screening.rows.long.SAMPLE_ROWS", 150)
+    monkeypatch.setattr("parity.screening.rows.long.MOST_TALLIED", 130)
     return screen_file
 
 

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import parity
-from parity.screening.counts import before_elbow
+from parity.screening.modelling.counts import before_elbow
 from tests.support import DATA
 
 
@@ -97,9 +97,21 @@ def test_q_type_factors_the_cases(screen, provinces):
 
 
 def test_cases_past_the_limit_join_the_nearest_group(screen, noise, monkeypatch):
-    monkeypatch.setattr("parity.screening.cases.MOST_CLUSTERED", 40)
+    monkeypatch.setattr("parity.screening.modelling.cases.MOST_CLUSTERED", 40)
     side = np.arange(200) % 2
     frame = noise(200).add(20 * side, axis=0)
     found = screen(frame, model_on="all", case_groups=2)
     assert pd.crosstab(side, found.tables()["case_groups"].group).max().tolist() == [100, 100]
     assert [(one.rows, one.of_rows) for one in found.record.samples] == [(40, 200)]
+
+
+@pytest.mark.parametrize("smoothed", [False, True])
+def test_a_nearly_singular_pairwise_matrix_does_not_blow_up_the_scores(screen, dataset, smoothed):
+    cars = dataset("Cars93", "MASS")
+    if smoothed:
+        cars = cars.assign(Cylinders=pd.to_numeric(cars.Cylinders.astype("str"), errors="coerce"))
+    found = screen(cars, model_on="all", extraction="minres", factors=2)
+    assert found.record.suitability.smoothed == smoothed
+    assert {solution.score_method for solution in found.record.factors} == {"model"}
+    for stem in ("pca_scores", "fa_varimax_scores", "fa_promax_scores"):
+        assert found.tables()[stem].std().between(0.7, 1.2).all()

@@ -45,7 +45,7 @@ def test_the_tables_are_written_as_they_are_given(demo, tmp_path):
     assert list(pd.read_csv(tmp_path / "screened.csv").columns) == demo.kept
     scores = pd.read_csv(tmp_path / "pca_scores.csv", index_col="date")
     assert scores.to_numpy() == pytest.approx(tables["pca_scores"].to_numpy(), nan_ok=True)
-    assert set(pd.read_excel(tmp_path / "tables.xlsx", None, engine="calamine")) == set(tables)
+    assert set(pd.read_excel(tmp_path / "tables.xlsx", None, engine="openpyxl")) == set(tables)
 
 
 def test_reasons_follow_the_language(screen, noise):
@@ -103,7 +103,7 @@ def test_rows_are_not_taken_for_a_matrix(noise):
 
 
 def test_the_heat_map_of_a_wide_table_is_averaged(screen, noise, monkeypatch):
-    monkeypatch.setattr("parity.screening.relating.MOST_IN_HEAT_MAP", 4)
+    monkeypatch.setattr("parity.screening.association.stage.MOST_IN_HEAT_MAP", 4)
     found = screen(noise(columns=10))
     tree, shown = found.record.clusters.tree, found.record.association
     first = [tree.labels[at - 1] for at in tree.order[:3]]

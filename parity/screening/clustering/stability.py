@@ -8,11 +8,11 @@ import pandas as pd
 
 from parity.errors import ParityWarning
 from parity.evidence.screening_selection import Bootstrap
-from parity.screening.association import association_matrix
+from parity.screening.association.matrix import association_matrix
+from parity.screening.association.stage import Related
+from parity.screening.clustering.partitions import Partitions, partition
+from parity.screening.clustering.representatives import KEPT, Standing
 from parity.screening.journal import Journal
-from parity.screening.partitions import Partitions, partition
-from parity.screening.relating import Related
-from parity.screening.representatives import KEPT, Standing
 from parity.screening.settings import Settings
 from parity.stats.inputs import Floats
 from parity.stats.random import RandomStream

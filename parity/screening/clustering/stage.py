@@ -6,14 +6,14 @@ import numpy as np
 
 from parity.evidence.screening_selection import Cluster, Clusters, Group, Member, Tree
 from parity.evidence.values import Note, note
-from parity.screening.counts import parallel_analysis
-from parity.screening.journal import Journal, named
-from parity.screening.partitions import Partitions, partition
-from parity.screening.relating import Related
-from parity.screening.representatives import KEPT, Standing
+from parity.screening.association.stage import Related
+from parity.screening.clustering.partitions import Partitions, partition
+from parity.screening.clustering.representatives import KEPT, Standing
+from parity.screening.clustering.stability import Stability, bootstrap
+from parity.screening.journal import Journal
+from parity.screening.modelling.basis import smooth_if_needed
+from parity.screening.modelling.counts import parallel_analysis
 from parity.screening.settings import Settings
-from parity.screening.stability import Stability, bootstrap
-from parity.screening.suitability import smooth_if_needed
 from parity.stats import hclust
 from parity.stats.inputs import Floats
 from parity.stats.ranks import Integers
@@ -31,8 +31,8 @@ def cluster(related: Related, settings: Settings, journal: Journal) -> Clusters:
     distance = "as.dist(1 - r)" if rules.signed else "as.dist(1 - abs(r))"
     journal.in_r("clusters", "tree <- hclust", distance, method=rules.linkage)
     journal.in_r("clusters", "cutree", "tree", k=k)
-    single, height = f'hclust({distance}, "single")', round(2 - 2 * rules.fuzzy_level - 1e-12, 12)
-    journal.in_r("clusters", "cutree", single, h=height)
+    height = f"{2 - 2 * rules.fuzzy_level:.12g} - 1e-12"
+    journal.r_line("clusters", f'fuzzy <- cutree(hclust({distance}, "single"), h = {height})')
 
     firm = bootstrap(related, found, settings, journal)
     record = Clusters(
@@ -69,7 +69,8 @@ def _how_many(related: Related, settings: Settings, journal: Journal) -> tuple[i
         return min(k, size), note(f"screening.k.{code}", k=min(k, size))
     r = smooth_if_needed(related.associations.matrix, "clusters", journal)
     n_obs = related.associations.smallest_n
-    found = parallel_analysis(r, n_obs, "pc", "clusters", settings, journal).components
+    r_name = "r" if r is related.associations.matrix else "psych::cor.smooth(r)"
+    found = parallel_analysis(r, n_obs, "pc", "clusters", settings, journal, r_name).components
     count = found.count if found else 0
     return max(count, 1), note("screening.k.parallel" if count else "screening.k.none", count=count)
 
@@ -78,7 +79,7 @@ def _clusters(names: Sequence[str], numbers: Integers, stability: Floats | None)
     return [
         Cluster(
             number=number,
-            members=[names[at] for at in np.flatnonzero(numbers == number)],
+            members=[names[at] for at in np.flatnonzero(numbers == number).tolist()],
             stability=None if stability is None else stability[number - 1],
         )
         for number in range(1, numbers.max() + 1)
@@ -120,7 +121,7 @@ def _groups(related: Related, found: Partitions, firm: Stability | None) -> list
 def _remark_on_stability(record: Clusters, journal: Journal) -> None:
     loose = [str(one.number) for one in record.hierarchical if (one.stability or 0) < UNSTABLE]
     if loose:
-        journal.finding("clusters", "unstable_clusters", **named(loose), limit=UNSTABLE)
+        journal.finding("clusters", "unstable_clusters", names=loose, limit=UNSTABLE)
     members = [member for group in record.groups for member in group.members]
     if unsure := [one.name for one in members if one.kept and (one.kept_share or 0) < 0.5]:
-        journal.finding("representatives", "unstable_representatives", **named(unsure))
+        journal.finding("representatives", "unstable_representatives", names=unsure)

@@ -7,10 +7,10 @@ import pandas as pd
 from scipy.spatial.distance import cdist
 
 from parity.evidence.screening_models import CaseGroup, Cases, Grouping, RankedCase, Ranking
-from parity.screening.clustering import tree_record
+from parity.screening.clustering.stage import tree_record
 from parity.screening.journal import Journal
-from parity.screening.labels import distinct_names
-from parity.screening.models import Fitted
+from parity.screening.modelling.fits import Fitted
+from parity.screening.rows.labels import distinct_names
 from parity.screening.settings import Settings
 from parity.stats.case_groups import group_cases
 from parity.stats.composite import composite
@@ -72,7 +72,7 @@ def _ranking(table: pd.DataFrame, weights: pd.Series) -> Ranking:
         RankedCase(row=row, label=label, scores=scores, composite=total, rank=rank)
         for row, label, *scores, total, rank in shown.itertuples(index=False)
     ]
-    return Ranking(weights=weights.to_dict(), ranked=len(table), cases=cases)
+    return Ranking(weights=dict(weights), ranked=len(table), cases=cases)
 
 
 def _grouping(

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from parity.screening.representatives import Choice, Standing, likeness, representatives
+from parity.screening.clustering.representatives import Choice, Standing, likeness, representatives
 from parity.screening.sections import Clusters
 from parity.screening.ties import settle
 from parity.stats.cuts import cutree

@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from parity.stats.association import epsilon_of
-from parity.stats.contingency import cramer_v_of
+from parity.stats.contingency import cramer_v_of, epsilon_of
 from parity.stats.inputs import Floats
 
 # A spread below this share of the sum of squares is what rounding leaves of a constant.
@@ -52,9 +51,14 @@ class NominalSums:
     def fill(self, matrix: Floats) -> None:
         """Write the measures into their cells of the matrix."""
         for at, sums in self._by_level.items():
-            matrix[at, self._numeric] = matrix[self._numeric, at] = _epsilon(*sums)
+            matrix[at, self._numeric] = matrix[self._numeric, at] = _cleared(_epsilon(*sums))
         for (first, second), table in self._tables.items():
-            matrix[first, second] = matrix[second, first] = cramer_v_of(table)
+            matrix[first, second] = matrix[second, first] = _cleared(cramer_v_of(table))
+
+
+def _cleared(roots: Floats) -> Floats:
+    """Both measures are square roots, and the root of a rounding error would be 1e-8."""
+    return np.where(roots < 1e-6, 0, roots)
 
 
 def _epsilon(counts: Floats, sums: Floats, squares: Floats) -> Floats:

@@ -7,20 +7,23 @@ import pandas as pd
 
 from parity.errors import Refusal
 from parity.evidence.screening import Stage
-from parity.screening.association import block_rows
+from parity.evidence.values import Note, note
+from parity.screening.association.matrix import block_rows
+from parity.screening.association.stage import Related
 from parity.screening.journal import Journal
-from parity.screening.labels import case_labels, distinct_names
-from parity.screening.relating import Related
+from parity.screening.rows.labels import case_labels, distinct_names
 from parity.screening.settings import Settings
-from parity.screening.suitability import smooth_if_needed
 from parity.stats.cor import cor
-from parity.stats.linalg import largest_gap
+from parity.stats.linalg import eigenvalues, largest_gap
 from parity.stats.matrices import refuse_undefined
 from parity.stats.scaling import scale
+from parity.stats.smooth import cor_smooth
 
 MODEL_STAGES: tuple[Stage, ...] = ("suitability", "counts", "pca", "fa")
 MOST_Q_CASES = 1_000
 _ROWS_A_VARIABLE = 5
+# A singular matrix has eigenvalues just below zero too, and must not be smoothed into a full one.
+_NEGATIVE = -1e-10
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +37,24 @@ class Basis:
     scale: pd.Series
     direct: bool
     """Whether `x` is complete and `r` is its Pearson matrix, so that R can be given the rows."""
+    of_cases: bool = False
+
+    def why_not(self, refusal: Refusal) -> Note:
+        cause: str = refusal.cause
+        if cause in ("singular", "too_few_rows") and self.of_cases:
+            cause = "singular_cases"
+        elif cause == "singular" and self.n_obs <= len(self.r):
+            cause = "too_few_rows"
+        if cause not in ("singular", "singular_cases", "too_few_rows", "no_convergence"):
+            return note("screening.not_run.refused", why=str(refusal))
+        return note(f"screening.not_run.{cause}", variables=len(self.r), rows=self.n_obs)
+
+
+def smooth_if_needed(r: pd.DataFrame, stage: Stage, journal: Journal) -> pd.DataFrame:
+    """Pairwise deletion and mixed measures can give a matrix that no complete table has."""
+    if eigenvalues(r.to_numpy())[-1] >= _NEGATIVE:
+        return r
+    return journal.call(stage, cor_smooth, x=r)
 
 
 def model_basis(
@@ -49,12 +70,15 @@ def model_basis(
     if settings.models.q_type:
         return _of_cases(related, modelled, case_label, settings, journal)
     found, coded = related.associations.of(modelled), related.coded
+    journal.r_line("suitability", "r <- r[modelled, modelled]" + "; x <- x[modelled]" * bool(coded))
     r = smooth_if_needed(found.matrix, "suitability", journal)
     smoothed = r is not found.matrix
     if smoothed:
+        journal.r_line("suitability", "r <- psych::cor.smooth(r)")
         change = largest_gap(r.to_numpy(), found.matrix.to_numpy())
         journal.warn("suitability", "smoothed", change=change)
-    if len(modelled) < found.smallest_n < _ROWS_A_VARIABLE * len(modelled):
+    # With even fewer rows, a matrix that was not smoothed is singular, which has its own warning.
+    if (0 if smoothed else len(r)) < found.smallest_n < _ROWS_A_VARIABLE * len(r):
         journal.warn("suitability", "few_rows", rows=found.smallest_n, variables=len(modelled))
     x = coded.held[list(modelled)] if coded else None
     # A square table could be taken for a matrix.
@@ -81,9 +105,10 @@ def _of_cases(
     x = journal.call("suitability", scale, x=rows, method=settings.models.scaling)
     x = x.set_axis(names).T
     r = journal.call("suitability", cor, x=x)
+    journal.r_line("suitability", f"r <- cor(t(x[modelled])) # {settings.models.scaling}-scaled")
     try:
         refuse_undefined(r, x)
     except Refusal as refusal:
         journal.skip(MODEL_STAGES, "refused", why=str(refusal))
         return None
-    return Basis(r, len(x), False, x, x.mean(), x.std(), direct=False)
+    return Basis(r, len(x), False, x, x.mean(), x.std(), direct=False, of_cases=True)

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from parity.progress import Progress
-from parity.screening.dataset import Dataset, check_size
-from parity.screening.extremes import MOST_IN_A_TAIL
-from parity.screening.tally import Tally
+from parity.screening.filtering.extremes import MOST_IN_A_TAIL
+from parity.screening.rows.dataset import Dataset, check_size
+from parity.screening.rows.tally import Tally
 from parity.tables.batches import BatchedTable
 
 SAMPLE_ROWS = 50_000
@@ -45,5 +45,7 @@ def _tails(column: pd.Series, earlier: pd.Series | None) -> pd.Series:
     beyond = (values < low) | (values > high)
     if earlier is not None and not beyond.any():
         return earlier
-    found = pd.concat([earlier, pd.Series(values[beyond], column.index[beyond])]).sort_values()
-    return found if len(found) <= 2 * depth else found.iloc[np.r_[:depth, -depth:0]]
+    found: pd.Series = pd.concat(
+        [earlier, pd.Series(values[beyond], column.index[beyond])]
+    ).sort_values()
+    return found if len(found) <= 2 * depth else pd.concat([found.head(depth), found.tail(depth)])

@@ -1,22 +1,25 @@
 """Stage 3: the one symmetric matrix on which variables are clustered and modelled."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
 from parity.errors import Refusal
 from parity.evidence.screening_selection import Kind
-from parity.screening.nominal import NominalSums
+from parity.screening.association.nominal import NominalSums
 from parity.screening.sections import Correlation
 from parity.stats.accumulate import PairwiseMoments
 from parity.stats.cor import cor
 from parity.stats.inputs import Floats, check_choice
 from parity.stats.polychoric import polychoric
+from parity.stats.ranks import Integers
 
 # As in psych: a longer scale is correlated as if it were continuous.
 MOST_POLYCHORIC_LEVELS = 8
+USUAL_CORRECTION = 0.5
 BLOCK_CELLS = 2_000_000
 LEAST_BLOCK_ROWS = 5_000
 
@@ -32,15 +35,19 @@ class Associations:
     rows: int
     graded: Sequence[str] = ()
     """The variables between which the correlations are polychoric."""
-    correction: float = 0
-    """The continuity correction that those were given."""
+    polychoric: Mapping[str, float] = field(default_factory=dict)
+    """The options that those were estimated with, under R's names."""
 
     def of(self, names: Sequence[str]) -> "Associations":
         chosen = list(names)
         matrix, counts = (table.loc[chosen, chosen] for table in (self.matrix, self.counts))
         graded = [name for name in self.graded if name in matrix]
         means, sds = self.means[chosen], self.sds[chosen]
-        return Associations(matrix, counts, means, sds, self.rows, graded, self.correction)
+        return replace(self, matrix=matrix, counts=counts, means=means, sds=sds, graded=graded)
+
+    @property
+    def pair_counts(self) -> Integers:
+        return self.counts.to_numpy()[np.triu_indices(len(self.counts), 1)]
 
     @property
     def smallest_n(self) -> int:
@@ -59,14 +66,9 @@ def association_matrix(
         _overwrite(matrix, cor(x[numeric], use="pairwise", method=method))
     if not (graded := _graded(x, kinds, method)):
         return found
-    grades, correction = x[graded].rank(method="dense"), 0.5
-    try:
-        rho = polychoric(grades, smooth=False).rho
-    except Refusal:
-        # The continuity correction can overfill a sparse table. This is psych's own remedy.
-        rho, correction = polychoric(grades, smooth=False, correct=0).rho, 0
+    rho, options = _polychoric(x[graded].rank(method="dense"))
     _overwrite(matrix, rho.where(matrix.loc[graded, graded].notna()))
-    return replace(found, graded=graded, correction=correction)
+    return replace(found, graded=graded, polychoric=options)
 
 
 def accumulate(
@@ -122,6 +124,21 @@ def _joined(parts: Sequence[Floats]) -> Floats:
 
 def _overwrite(matrix: pd.DataFrame, part: pd.DataFrame) -> None:
     matrix.loc[part.index, part.columns] = part.mask(np.eye(len(part), dtype=bool), 1)
+
+
+def _polychoric(grades: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, float]]:
+    """With the largest continuity correction that does not overfill a sparse table."""
+    # Global thresholds go uncorrected, and one empty cell of a 2 × 2 table then gives ±1.
+    shared = bool(grades.max().max() > 2)
+
+    def estimate(correct: float) -> tuple[pd.DataFrame, dict[str, float]]:
+        rho = polychoric(grades, smooth=False, global_=shared, correct=correct).rho
+        return rho, {"smooth": False, "global": shared, "correct": correct}
+
+    for correct in (USUAL_CORRECTION, 0.1, 0.01):
+        with suppress(Refusal):
+            return estimate(correct)
+    return estimate(0)
 
 
 def _graded(x: pd.DataFrame, kinds: Mapping[str, Kind], method: Correlation) -> list[str]:

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from parity.evidence.screening_selection import FilterResult
-from parity.screening.columns import most_wanted_first
-from parity.screening.dataset import Coded
-from parity.screening.dependencies import EXACT, Moments, copy_of, find_dependencies
+from parity.screening.filtering.dependencies import EXACT, Moments, copy_of, find_dependencies
+from parity.screening.rows.columns import most_wanted_first
+from parity.screening.rows.dataset import Coded
+from parity.screening.rows.tally import Spread
 from parity.screening.sections import Columns
-from parity.screening.tally import Spread
 from parity.stats.pearson import pearson
 
 # Totals are sought on complete rows, which must outnumber the columns by this many.
@@ -67,7 +67,7 @@ def find_totals(coded: Coded, names: list[str], wishes: Columns) -> list[FilterR
 def _complete_block(frame: pd.DataFrame, wishes: Columns) -> pd.DataFrame:
     """As many columns as leave enough complete rows, the fullest first."""
     present = frame.notna().to_numpy()
-    rows, taken = np.ones(len(frame), dtype=bool), []
+    rows, taken = np.ones(len(frame), dtype=bool), list[int]()
     for at in np.argsort(-present.sum(axis=0), kind="stable"):
         left = rows & present[:, at]
         if left.sum() == rows.sum() or left.sum() > len(taken) + _SPARE_ROWS:
@@ -76,7 +76,7 @@ def _complete_block(frame: pd.DataFrame, wishes: Columns) -> pd.DataFrame:
     block = frame[most_wanted_first(list(frame.columns[sorted(taken)]), wishes)]
     block = block if rows.all() else block[rows]
     values = block.to_numpy()
-    return block.loc[:, (values != values[:1]).any(axis=0)]
+    return block.drop(columns=block.columns[(values == values[:1]).all(axis=0)])
 
 
 def _obeyed(relations: Sequence[pd.Series], batches: Iterable[pd.DataFrame]) -> list[bool]:

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from parity.evidence.screening_models import Counts, Suitability
-from parity.screening.basis import Basis, model_basis
-from parity.screening.cases import Judged, judge_cases
-from parity.screening.counts import count
+from parity.screening.association.stage import Related
 from parity.screening.journal import Journal
-from parity.screening.labels import case_labels
-from parity.screening.models import Fitted, components, factors
-from parity.screening.relating import Related
+from parity.screening.modelling.basis import Basis, model_basis
+from parity.screening.modelling.cases import Judged, judge_cases
+from parity.screening.modelling.counts import count
+from parity.screening.modelling.fits import Fitted, components, factors
+from parity.screening.modelling.suitability import suitability
+from parity.screening.rows.labels import case_labels
 from parity.screening.settings import Settings
-from parity.screening.suitability import suitability
 
 _FEW_KEPT = 6
 
@@ -45,7 +45,7 @@ def model(
         journal.skip(["cases"] if settings.wants_cases else [], "no_scores")
         return Modelled(names)
 
-    adequacy = suitability(basis.r, basis.n_obs, basis.smoothed, journal)
+    adequacy = suitability(basis, journal)
     counts = count(basis.r, basis.n_obs, settings, journal)
     pca = components(basis, counts, settings, journal)
     fits = factors(basis, counts, settings, journal)

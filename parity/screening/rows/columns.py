@@ -9,8 +9,8 @@ import pandas as pd
 from parity.errors import InputError
 from parity.evidence.screening_selection import Kind
 from parity.evidence.values import Note, note
+from parity.screening.rows.tally import comparable
 from parity.screening.sections import Columns
-from parity.screening.tally import comparable
 from parity.stats.inputs import Floats
 from parity.tables.kinds import Clue, ColumnProfile, binary_order, guess_kind
 
@@ -21,7 +21,7 @@ class Column:
     kind: Kind
     clue: Clue
     levels: tuple[str, ...]
-    """The values that are coded 1, 2, ...; empty where numbers stand for themselves."""
+    """The values that are coded 1, 2, ..., or 0 and 1 if binary; empty for plain numbers."""
 
     @property
     def name(self) -> str:
@@ -42,7 +42,7 @@ class Column:
         else:
             known = pd.Index(self.levels)
         codes, found = pd.factorize(comparable(values))
-        numbers = known.get_indexer(pd.Index(found)) + 1.0
+        numbers = known.get_indexer(pd.Index(found)) + (0.0 if self.kind == "binary" else 1.0)
         return np.append(numbers, np.nan)[codes]
 
 
@@ -107,7 +107,7 @@ def _check_possible(profile: ColumnProfile, kind: Kind, has_order: bool) -> None
 
 
 def _check_levels(profile: ColumnProfile, levels: tuple[str, ...]) -> None:
-    given = pd.Index(levels)
+    given: pd.Index = pd.Index(levels)
     if profile.storage == "number":
         given = pd.Index(pd.to_numeric(list(levels), errors="coerce"))
         if given.hasnans or given.has_duplicates:

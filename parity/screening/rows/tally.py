@@ -15,6 +15,9 @@ def comparable(column: pd.Series) -> pd.Series:
     """Numbers as floats and all else as text, so that a value is the same in every batch."""
     if column.dtype.kind in "biuf":
         return pd.Series(column.to_numpy(dtype=float, na_value=np.nan), copy=False)
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        # Otherwise a gap would turn the level 1 into "1.0".
+        column = column.cat.rename_categories(str)
     return column if column.dtype.kind == "M" else column.astype("str")
 
 
@@ -67,7 +70,7 @@ class Tally:
     def add(self, column: pd.Series) -> None:
         self._storage = storage_of(column)
         if self._storage == "ordered":
-            self._order = tuple(column.cat.categories.astype("str"))
+            self._order = tuple(map(str, column.cat.categories))
         column = comparable(column)
         counts = _count(column)
         if self._storage == "number":
@@ -93,8 +96,8 @@ class Tally:
             increasing=numbers and self._increasing,
             dated=self._dated and self._present > 0,
             span=self._high - self._low if numbers else np.nan,
-            mean=self._spread.mean if numbers else np.nan,
-            sd=self._spread.sd,
+            mean=min(max(self._spread.mean, self._low), self._high) if numbers else np.nan,
+            sd=0.0 if self._low == self._high else self._spread.sd,
             infinite_row=self._infinite_row,
         )
 

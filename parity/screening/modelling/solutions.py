@@ -54,25 +54,28 @@ def _dimensions(model: FactorModel) -> list[Dimension]:
     rows = ["SS loadings", "Proportion Var", "Cumulative Var"]
     squares, shares, cumulative = model.variance.loc[rows].to_numpy()
     dimensions = []
-    for at, (name, loadings) in enumerate(model.loadings.items()):
-        strongest = loadings.iloc[np.argsort(-settle(loadings.abs()), kind="stable")[:MOST_LEADING]]
-        leading = strongest.iloc[: max(1, (strongest.abs() >= SALIENT).sum())]
+    variables, values = list(model.loadings.index), model.loadings.to_numpy()
+    strongest = np.argsort(-settle(np.abs(values)), axis=0, kind="stable")[:MOST_LEADING]
+    for at, name in enumerate(model.loadings.columns):
+        salient = [row for row in strongest[:, at] if abs(values[row, at]) >= SALIENT]
+        leading = {variables[row]: values[row, at] for row in salient or strongest[:1, at]}
         dimensions.append(
             Dimension(
                 name=str(name),
                 ss_loadings=squares[at],
                 share=shares[at],
                 cumulative=cumulative[at],
-                leading=leading.to_dict(),
+                leading=leading,
                 description=_description(str(name), leading),
             )
         )
     return dimensions
 
 
-def _description(name: str, leading: pd.Series) -> Note:
-    along, opposed = list(leading.index[leading > 0]), list(leading.index[leading < 0])
-    if abs(leading.iloc[0]) < SALIENT:
+def _description(name: str, leading: dict[str, float]) -> Note:
+    along = [variable for variable, loading in leading.items() if loading >= 0]
+    opposed = [variable for variable in leading if variable not in along]
+    if max(map(abs, leading.values())) < SALIENT:
         return note("screening.dimension.weak", name=name, names=along + opposed, limit=SALIENT)
     if along and opposed:
         return note("screening.dimension.contrast", name=name, names=along, opposed=opposed)

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from parity.screening.columns import Column
-from parity.screening.dataset import Dataset
+from parity.screening.rows.columns import Column
+from parity.screening.rows.dataset import Dataset
 
 _BEST_FIRST = ("text", "ordered", "date", "number")
 

@@ -10,18 +10,25 @@ import pandas as pd
 from parity.errors import InputError
 from parity.evidence.screening_selection import Association, FilterResult, Kind, Measure, Pair
 from parity.evidence.values import Table
-from parity.screening.association import (
+from parity.screening.association.matrix import (
     MOST_POLYCHORIC_LEVELS,
+    USUAL_CORRECTION,
     Associations,
     accumulate,
     association_matrix,
 )
-from parity.screening.dataset import Coded
-from parity.screening.filters import without_overlap
+from parity.screening.association.pairs import (
+    in_matrix,
+    listed_pairs,
+    measure_uses,
+    pair_measures,
+    sort_of,
+)
+from parity.screening.filtering.limits import without_overlap
+from parity.screening.filtering.stage import without
 from parity.screening.journal import Journal
-from parity.screening.pairs import in_matrix, listed_pairs, measure_uses, pair_measures, sort_of
+from parity.screening.rows.dataset import Coded
 from parity.screening.settings import Settings
-from parity.screening.sifting import without
 
 MOST_IN_HEAT_MAP = 400
 _LEAST_ROWS = 3
@@ -67,25 +74,31 @@ def relate(coded: Coded, names: Sequence[str], settings: Settings, journal: Jour
     dropped = without_overlap(found.matrix, found.counts, least, settings.columns.pin)
     passed = without(names, dropped)
 
-    counts = found.of(passed).counts.to_numpy()[np.triu_indices(len(passed), 1)]
+    found = found.of(passed)
+    _remark_on_rows(found, coded, method, journal)
+    _remark_on_method(found, coded, method, journal)
+    return Related(found, {name: kinds[name] for name in passed}, method, dropped, coded)
+
+
+def _remark_on_rows(found: Associations, coded: Coded, method: Measure, journal: Journal) -> None:
+    counts = found.pair_counts
     total = coded.dataset.rows if method == "pearson" else len(coded.dataset.held)
     if coded.required and found.rows < total:
         journal.warn("association", "listwise", used=found.rows, total=total)
     elif (counts < found.rows).any():
         journal.finding("association", "pairwise", least=counts.min(), most=counts.max())
 
+
+def _remark_on_method(found: Associations, coded: Coded, method: Measure, journal: Journal) -> None:
     use = "complete.obs" if coded.required else "pairwise.complete.obs"
     plain = "pearson" if method == "polychoric" else method
     journal.in_r("association", "r <- cor", "x", use=use, method=plain)
     if found.graded:
-        journal.in_r(
-            "association", "psych::polychoric", "x[graded]", smooth=False, correct=found.correction
-        )
-        if not found.correction:
-            journal.warn("association", "uncorrected")
+        journal.in_r("association", "psych::polychoric", "x[graded]", **found.polychoric)
+        if (correction := found.polychoric["correct"]) < USUAL_CORRECTION:
+            journal.warn("association", "less_corrected", correction=correction)
     elif method == "polychoric":
         journal.warn("association", "nothing_graded", most=MOST_POLYCHORIC_LEVELS)
-    return Related(found.of(passed), {name: kinds[name] for name in passed}, method, dropped, coded)
 
 
 def relate_matrix(matrix: pd.DataFrame, n_obs: int, pinned: Sequence[str]) -> Related:
@@ -118,7 +131,7 @@ def describe_pairs(related: Related, most: int, journal: Journal) -> list[Pair]:
             ),
             value=found.matrix[other][one],
             n=found.counts[other][one],
-            by_kind=row.dropna().to_dict(),
+            by_kind=dict(row.dropna()),
         )
         for (one, other), (_, row) in zip(pairs, measures.iterrows(), strict=True)
     ]
@@ -130,7 +143,6 @@ def association_record(
     """`order` is the dendrogram's."""
     found, kinds = related.associations, related.kinds
     block_size = ceil(len(order) / MOST_IN_HEAT_MAP)
-    counts = found.counts.to_numpy()[np.triu_indices(len(order), 1)]
     return Association(
         method=related.method,
         missing=settings.association.deletion,
@@ -143,8 +155,8 @@ def association_record(
             for pair in pairs
             if sort_of(kinds[pair.first], kinds[pair.second]) in ("ordinal", "nominal")
         ],
-        smallest_n=counts.min(),
-        largest_n=counts.max(),
+        smallest_n=found.smallest_n,
+        largest_n=found.pair_counts.max(),
     )
 
 

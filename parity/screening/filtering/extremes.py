@@ -42,7 +42,7 @@ def extreme_cells(column: pd.Series, distance: float) -> Iterator[ExtremeCell]:
         if not gaps.size:
             continue
         next_value = float(tail[gaps[-1] + 1])
-        for at in np.flatnonzero(np.isin(values, tail[: gaps[-1] + 1])):
+        for at in np.flatnonzero(np.isin(values, tail[: gaps[-1] + 1])).tolist():
             cell = {"row": int(column.index[at]) + 1, "value": float(values[at]), "median": median}
             cell |= {"next_value": next_value, "distance": abs(values[at] - median) / spread}
             said = note("screening.extreme_cell", variable=name, **cell)

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from parity.evidence.screening_selection import Kind
-from parity.screening.columns import priority
+from parity.screening.rows.columns import priority
 from parity.screening.sections import Clusters, Columns
 from parity.screening.ties import settle
 from parity.stats.inputs import Floats

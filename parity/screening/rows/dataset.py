@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from parity.errors import InputError
-from parity.screening.columns import Column
-from parity.screening.tally import Tally
+from parity.screening.rows.columns import Column
+from parity.screening.rows.tally import Tally
 from parity.stats.inputs import Data
 from parity.tables.kinds import ColumnProfile
 
@@ -96,9 +96,8 @@ def tidy(data: Data) -> pd.DataFrame:
     if not isinstance(data, pd.DataFrame | pd.Series | Mapping) and np.ndim(data) != 2:
         raise InputError("Give a table of rows and columns. To read a file, use parity.read_table.")
     frame = pd.DataFrame(data).infer_objects()  # type: ignore[arg-type]
-    if isinstance(frame.columns, pd.RangeIndex):
-        frame.columns = pd.Index([f"V{at + 1}" for at in frame.columns])
-    frame.columns = pd.Index([str(name) for name in frame.columns])
+    given = [""] * frame.shape[1] if isinstance(frame.columns, pd.RangeIndex) else frame.columns
+    frame.columns = pd.Index([str(name) or f"V{at}" for at, name in enumerate(given, start=1)])
     if frame.columns.has_duplicates:
         repeated = frame.columns[frame.columns.duplicated()][0]
         raise InputError(f"Two columns are named {repeated!r}. Rename one of them.")

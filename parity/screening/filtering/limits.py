@@ -8,7 +8,7 @@ import pandas as pd
 
 from parity.evidence.screening_selection import FilterResult, FilterRule
 from parity.evidence.values import Note, note
-from parity.screening.columns import Column
+from parity.screening.rows.columns import Column
 from parity.screening.sections import Columns, Filters
 
 _LEVELS_ALWAYS_ALLOWED = 10

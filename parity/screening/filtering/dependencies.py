@@ -9,14 +9,14 @@ from scipy.linalg import solve_triangular
 
 from parity.evidence.screening_selection import FilterResult
 from parity.evidence.values import note
-from parity.screening.filters import verdict
+from parity.screening.filtering.limits import verdict
+from parity.screening.journal import MOST_NAMED
 from parity.stats.inputs import Floats
 
 EXACT = 1e-10
 """A variable is an exact function of others where 1 - R² is below this."""
 _NEGLIGIBLE = 1e-4
 """A standardised coefficient below this is the rounding of the file's last digit."""
-_MOST_NAMED = 8
 
 
 @dataclass(frozen=True)
@@ -116,7 +116,7 @@ def _worded(name: str, parts: pd.Series, plain: bool) -> FilterResult:
         reason = note("screening.dropped.rescaled", source=sources[0])
         return verdict(name, "copy", reason, sources=sources)
     code = "total" if plain and np.allclose(parts, 1, rtol=1e-3) else "combination"
-    if len(sources) > _MOST_NAMED:
+    if len(sources) > MOST_NAMED:
         code += "_of_many"
-    reason = note(f"screening.dropped.{code}", sources=sources[:_MOST_NAMED], count=len(sources))
+    reason = note(f"screening.dropped.{code}", sources=sources[:MOST_NAMED], count=len(sources))
     return verdict(name, "total", reason, sources=sources)

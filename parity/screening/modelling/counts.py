@@ -28,15 +28,16 @@ def parallel_analysis(
     stage: Stage,
     settings: Settings,
     journal: Journal,
+    r_name: str = "r",
 ) -> parallel_result.ParallelAnalysis:
     journal.progress.step("Parallel analysis")
-    options = {
+    options: dict[str, object] = {
         "n_obs": n_obs,
         "fa": fa,
         "n_iter": _iterations(len(r), settings),
         "quant": settings.counts.quantile,
     }
-    journal.in_r(stage, f"set.seed({journal.seed}); psych::fa.parallel", "r", **options)
+    journal.in_r(stage, f"set.seed({journal.seed}); psych::fa.parallel", r_name, **options)
     if n_obs * len(r) > MOST_SIMULATED_CELLS and n_obs > len(r):
         options["draws"] = "wishart"
         journal.sampled(stage, "wishart", n_obs, n_obs)

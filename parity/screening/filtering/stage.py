@@ -7,13 +7,13 @@ import pandas as pd
 
 from parity.errors import InputError
 from parity.evidence.screening_selection import ExtremeCell, FilterResult, Filters
-from parity.screening import filters
-from parity.screening.columns import Column, most_wanted_first
-from parity.screening.dataset import Coded, Dataset
-from parity.screening.dependencies import EXACT, Moments, find_dependencies
-from parity.screening.extremes import extreme_cells
+from parity.screening.filtering.dependencies import EXACT, Moments, find_dependencies
+from parity.screening.filtering.extremes import extreme_cells
+from parity.screening.filtering.limits import exclusions, failure, near_misses
+from parity.screening.filtering.repeats import find_copies, find_totals
 from parity.screening.journal import Journal
-from parity.screening.repeats import find_copies, find_totals
+from parity.screening.rows.columns import Column, most_wanted_first
+from parity.screening.rows.dataset import Coded, Dataset
 from parity.screening.sections import Columns
 from parity.screening.settings import Settings
 
@@ -25,12 +25,12 @@ def sift(
 ) -> tuple[Coded, list[str], Filters]:
     """The variables as numbers, the names of those that pass, and the record."""
     wishes = settings.columns
-    dropped = filters.exclusions([column.name for column in columns], wishes)
+    dropped = exclusions([column.name for column in columns], wishes)
     usable = []
     for column in columns:
         if column.kind == "label" or column.name in wishes.exclude:
             continue
-        if failed := filters.failure(column, settings.filters, pinned=column.name in wishes.pin):
+        if failed := failure(column, settings.filters, pinned=column.name in wishes.pin):
             dropped.append(failed)
         else:
             usable.append(column)
@@ -47,7 +47,7 @@ def sift(
         journal.warn("filters", "extreme_cells", count=len(extremes), **cell)
     if dataset.sampled:
         journal.sampled("filters", "filters", len(dataset.held), dataset.rows)
-    near = [filters.near_misses(coded.columns[name], settings.filters) for name in passed]
+    near = [near_misses(coded.columns[name], settings.filters) for name in passed]
     record = Filters(
         dropped=dropped,
         near_misses=[miss for misses in near for miss in misses],
@@ -58,7 +58,7 @@ def sift(
 
 
 def sift_matrix(matrix: pd.DataFrame, n_obs: int, wishes: Columns) -> tuple[list[str], Filters]:
-    dropped = filters.exclusions(list(matrix.columns), wishes)
+    dropped = exclusions(list(matrix.columns), wishes)
     names = most_wanted_first(without(list(matrix.columns), dropped), wishes)
     block = matrix.loc[names, names]
     # Where no table of rows could give the matrix, a zero pivot proves nothing.

@@ -4,30 +4,36 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from parity.errors import Refusal
 from parity.evidence.screening import Stage
 from parity.evidence.screening_models import Counts, Solution
-from parity.evidence.values import Note, note
-from parity.screening.basis import Basis
-from parity.screening.journal import Journal, named
-from parity.screening.sections import Normalize
+from parity.screening.journal import Journal
+from parity.screening.modelling.basis import Basis
+from parity.screening.modelling.solutions import solution
+from parity.screening.sections import FactorAnalysis, Normalize
 from parity.screening.settings import Settings
-from parity.screening.solutions import solution
 from parity.stats.fa import fa
 from parity.stats.factanal import factanal
 from parity.stats.model import FactorModel
 from parity.stats.principal import principal
+from parity.stats.rotation import Rotate
 from parity.stats.scores import weighted
 
 _LEAST_FOR_FACTORS = 3
+# These score methods invert the correlations, and should give a standard deviation of 1 or less.
+_INVERTING = ("regression", "tenBerge")
+_MOST_SCORE_SD = 3
+_MOST_WEIGHT = 100
 
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
     model: FactorModel
     record: Solution
+    weights: pd.DataFrame
     scores: pd.DataFrame | None
     """Of the rows at hand."""
 
@@ -51,7 +57,7 @@ def components(basis: Basis, counts: Counts, settings: Settings, journal: Journa
     try:
         model = _fit("pca", principal, "psych::principal", basis, options, journal)
     except Refusal as refusal:
-        journal.not_run["pca"] = _why_not(refusal, basis)
+        journal.not_run["pca"] = basis.why_not(refusal)
         return None
     choices = {"method": "pca", "rotation": wishes.pca_rotation, "score_method": "regression"}
     return _fitted("pca", model, basis, journal, normalized=options.get("normalize"), **choices)
@@ -66,30 +72,50 @@ def factors(basis: Basis, counts: Counts, settings: Settings, journal: Journal) 
         limits = {"asked": k, "variables": size, "most": counts.most_factors}
         journal.skip(["fa"], "too_many" if k else "no_structure", **limits)
         return []
-    common = {"scores": wishes.scores, **_normalize(wishes.normalize)}
-    choices = {"method": wishes.extraction, "score_method": wishes.scores}
     fits, failures = [], {}
     # One factor cannot be rotated, so every rotation would give the same solution.
     for rotation in dict.fromkeys(wishes.rotations if k > 1 else wishes.rotations[:1]):
         journal.progress.step(f"Factor analysis, {rotation}")
         try:
-            if wishes.extraction == "ml":
-                options = {"factors": k, "rotation": rotation, **common}
-                model = _fit("fa", factanal, "factanal", basis, options, journal)
-            else:
-                options = {"nfactors": k, "fm": wishes.extraction, "rotate": rotation, **common}
-                model = _fit("fa", fa, "psych::fa", basis, options, journal)
+            fitted = _factors(basis, k, rotation, wishes, journal)
+            if wishes.scores in _INVERTING and _inflated(fitted, basis):
+                journal.warn("fa", "model_scores")
+                wishes = wishes.model_copy(update={"scores": "model"})
+                fitted = _factors(basis, k, rotation, wishes, journal)
+            fits.append(fitted)
         except Refusal as refusal:
-            failures[rotation] = _why_not(refusal, basis)
-            continue
-        turned = {"rotation": rotation, "normalized": common.get("normalize")}
-        fits.append(_fitted("fa", model, basis, journal, **choices, **turned))
+            failures[rotation] = basis.why_not(refusal)
     for rotation, why in failures.items():
         if fits:
             journal.warn("fa", "rotation_failed", rotation=rotation, why=why.text)
         else:
             journal.not_run.setdefault("fa", why)
     return fits
+
+
+def _factors(
+    basis: Basis, k: int, rotation: Rotate, wishes: FactorAnalysis, journal: Journal
+) -> Fitted:
+    common: dict[str, Any] = {"scores": wishes.scores, **_normalize(wishes.normalize)}
+    if wishes.extraction == "ml":
+        options = {"factors": k, "rotation": rotation, **common}
+        model = _fit("fa", factanal, "factanal", basis, options, journal)
+    else:
+        options = {"nfactors": k, "fm": wishes.extraction, "rotate": rotation, **common}
+        model = _fit("fa", fa, "psych::fa", basis, options, journal)
+    choices = {"method": wishes.extraction, "rotation": rotation, "score_method": wishes.scores}
+    return _fitted("fa", model, basis, journal, normalized=common.get("normalize"), **choices)
+
+
+def _inflated(fitted: Fitted, basis: Basis) -> bool:
+    """Whether the weights magnify a direction that the matrix all but lacks, though rows have it.
+
+    That happens where the matrix was smoothed, or pieced together from different rows.
+    """
+    scores = fitted.scores
+    if basis.smoothed and np.abs(fitted.weights.to_numpy()).max() > _MOST_WEIGHT:
+        return True
+    return scores is not None and not basis.direct and scores.std().max() > _MOST_SCORE_SD
 
 
 def _normalize(choice: Normalize) -> dict[str, bool]:
@@ -107,30 +133,25 @@ def _fit(
     """From the rows where that gives the same matrix, so that R's own scores are compared too."""
     rows, matrix = ("x", "covmat") if function is factanal else ("r", "r")
     if basis.direct:
+        model = journal.call(stage, function, **{rows: basis.x}, **options)
         journal.in_r(stage, r_name, "x", **options)
-        return journal.call(stage, function, **{rows: basis.x}, **options)
+        return model
+    model = journal.call(stage, function, **{matrix: basis.r}, n_obs=basis.n_obs, **options)
     spelt = {key: value for key, value in options.items() if key != "scores" or matrix == "r"}
     journal.in_r(stage, r_name, "r" if matrix == "r" else "covmat = r", n_obs=basis.n_obs, **spelt)
-    return journal.call(stage, function, **{matrix: basis.r}, n_obs=basis.n_obs, **options)
+    return model
 
 
 def _fitted(
     stage: Stage, model: FactorModel, basis: Basis, journal: Journal, **choices: object
 ) -> Fitted:
     scores = model.scores
-    if scores is None and basis.x is not None and model.weights is not None:
+    assert model.weights is not None  # scores are always asked for
+    if scores is None and basis.x is not None:
         standard = {"center": basis.center, "scale": basis.scale}
         scores = journal.call(stage, case_scores, x=basis.x, weights=model.weights, **standard)
     if stage == "fa" and len(model.heywood):
-        journal.warn(stage, "heywood", **named(list(model.heywood)))
+        journal.warn(stage, "heywood", names=model.heywood)
     if not model.converged:
         journal.warn(stage, "not_converged", rotation=choices["rotation"])
-    return Fitted(model, solution(model, scores, journal.seed, **choices), scores)
-
-
-def _why_not(refusal: Refusal, basis: Basis) -> Note:
-    if refusal.cause == "singular" and basis.n_obs <= len(basis.r):
-        return note("screening.not_run.too_few_rows", variables=len(basis.r), rows=basis.n_obs)
-    if refusal.cause in ("singular", "no_convergence"):
-        return note(f"screening.not_run.{refusal.cause}")
-    return note("screening.not_run.refused", why=str(refusal))
+    return Fitted(model, solution(model, scores, journal.seed, **choices), model.weights, scores)

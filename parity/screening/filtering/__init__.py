@@ -1,0 +1,1 @@
+"""Stage 2: the variables that are of no use by themselves, or that repeat others exactly."""

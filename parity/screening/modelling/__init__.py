@@ -1,0 +1,1 @@
+"""Stages 6 to 8: suitability, counts, components and factors."""

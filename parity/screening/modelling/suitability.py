@@ -1,0 +1,82 @@
+"""Stage 6: whether the modelled variables have enough in common to be factored."""
+
+from contextlib import suppress
+from typing import get_args
+
+import numpy as np
+import pandas as pd
+
+from parity.errors import Refusal
+from parity.evidence.screening_models import Adequacy, ChiSquare, KmoBand, Suitability
+from parity.evidence.values import note
+from parity.screening.journal import Journal
+from parity.screening.modelling.basis import Basis
+from parity.screening.ties import settle
+from parity.stats.bartlett import cortest_bartlett
+from parity.stats.kmo import kmo
+from parity.stats.linalg import eigenvalues, is_singular
+
+NOTABLE = 0.3
+_BAND_FLOORS = (0.9, 0.8, 0.7, 0.6, 0.5)
+_SIGNIFICANCE = 0.05
+
+
+def suitability(basis: Basis, journal: Journal) -> Suitability:
+    r, n_obs = basis.r, basis.n_obs
+    values = eigenvalues(r.to_numpy())
+    singular = is_singular(values)
+    if singular and not basis.of_cases:
+        journal.warn("suitability", "singular", variables=len(r), rows=n_obs)
+    adequacy = sphericity = refusal = None
+    if n_obs <= len(r) and not singular:
+        # Only smoothing, or piecing it together pair by pair, has given this matrix an inverse.
+        refusal = note("screening.not_run.too_few_rows", variables=len(r), rows=n_obs)
+    else:
+        with suppress(Refusal):
+            adequacy = _adequacy(r, journal)
+        try:
+            sphericity = _sphericity(r, n_obs, journal)
+        except Refusal as error:
+            refusal = basis.why_not(error)
+    if adequacy and not basis.smoothed:
+        _remark_on(adequacy, journal)
+    log_determinant = -np.inf if singular else np.log(np.abs(values)).sum()
+    return Suitability(
+        share_above=(settle(np.abs(r.to_numpy()[np.triu_indices(len(r), 1)])) > NOTABLE).mean(),
+        threshold=NOTABLE,
+        determinant=np.exp(log_determinant),
+        log_determinant=log_determinant,
+        smoothed=basis.smoothed,
+        kmo=adequacy,
+        bartlett=sphericity,
+        refusal=refusal,
+    )
+
+
+def _sphericity(r: pd.DataFrame, n_obs: int, journal: Journal) -> ChiSquare:
+    test = journal.call("suitability", cortest_bartlett, r=r, n=n_obs)
+    journal.in_r("suitability", "psych::cortest.bartlett", "r", n=n_obs)
+    if test.p_value > _SIGNIFICANCE:
+        journal.warn("suitability", "uncorrelated", p=test.p_value)
+    return ChiSquare(statistic=test.chisq, dof=test.df, p_value=test.p_value)
+
+
+def _adequacy(r: pd.DataFrame, journal: Journal) -> Adequacy:
+    found = journal.call("suitability", kmo, r=r)
+    journal.in_r("suitability", "psych::KMO", "r")
+    bands = {str(name): _band(value) for name, value in found.msai.items()}
+    return Adequacy(
+        overall=found.msa, band=_band(found.msa), by_variable=dict(found.msai), bands=bands
+    )
+
+
+def _remark_on(adequacy: Adequacy, journal: Journal) -> None:
+    if adequacy.band == "unacceptable":
+        journal.warn("suitability", "low_kmo", kmo=adequacy.overall)
+    elif poor := [name for name, band in adequacy.bands.items() if band == "unacceptable"]:
+        journal.finding("suitability", "low_msa", names=poor)
+
+
+def _band(msa: float) -> KmoBand:
+    band: KmoBand = get_args(KmoBand)[sum(not settle(msa) >= floor for floor in _BAND_FLOORS)]
+    return band

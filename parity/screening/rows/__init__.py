@@ -1,0 +1,1 @@
+"""Stage 1: the table's rows, and the kind of each column."""
