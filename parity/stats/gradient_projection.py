@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from parity.errors import Refusal
 from parity.stats.inputs import Floats
-from parity.stats.linalg import nearest_orthogonal
+from parity.stats.linalg import EPSILON, nearest_orthogonal
 
 Criterion = Callable[[Floats], tuple[float, Floats]]
 """From rotated loadings to the value that is minimised, and its gradient."""
@@ -90,6 +91,12 @@ def _orthogonal_point(x: Floats, criterion: Criterion, near: Floats) -> _Point:
 
 def _oblique_point(x: Floats, criterion: Criterion, near: Floats) -> _Point:
     axes = near / np.linalg.norm(near, axis=0)
+    if not np.linalg.cond(axes, 1) < 1 / EPSILON:
+        raise Refusal(
+            "The oblique rotation let two factors coincide, as it does with loadings on very "
+            "different scales. Use normalize=True, or rotate by promax.",
+            "singular",
+        )
     transformation = np.linalg.inv(axes).T
     loadings = x @ transformation
     value, slopes = criterion(loadings)

@@ -136,7 +136,7 @@ def minimise(
 
 
 def _is_stationary(here: _Point, box: _Box) -> bool:
-    pulled = np.abs(here.gradient) > _NO_PULL * max(abs(here.value), 1.0)
+    pulled = np.abs(here.gradient) > _NO_PULL
     return not (box.reach(here.x, -here.gradient)[pulled] > 0).any()
 
 

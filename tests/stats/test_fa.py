@@ -110,6 +110,10 @@ def test_refusals_equal_r(agrees, call):
     agrees("fa", outcomes=("both_refuse",), **call)
 
 
+def test_an_oblique_rotation_that_collapses_is_refused(agrees, dataset):
+    agrees("fa", outcomes=("both_refuse",), r=dataset("state.x77"), nfactors=3, cor="cov")
+
+
 def test_column_order_does_not_decide_where_the_search_ends(agrees, dataset):
     judges = dataset("USJudgeRatings")
     first = parity.fa(judges, 2, fm="gls").communality

@@ -59,6 +59,11 @@ def test_an_uphill_gradient_fails_and_keeps_the_start():
     assert_allclose(end.point, 0.5)
 
 
+def test_a_large_value_does_not_hide_the_gradient():
+    end = minimise(lambda x: (1e13 + x @ x, 2 * x), np.ones(2), lower=0, upper=1)
+    assert_allclose(end.point, 0)
+
+
 def test_the_likelihoods_gradient_is_its_derivative():
     likelihood, psi = Likelihood(factor_data(0).corr().to_numpy(), 2), np.linspace(0.3, 0.7, 9)
     assert_allclose(likelihood(psi)[1], approx_fprime(psi, lambda x: likelihood(x)[0]), atol=1e-5)
