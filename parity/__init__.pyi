@@ -1,8 +1,10 @@
+from . import testing as testing
 from .errors import InputError as InputError
 from .errors import ParityError as ParityError
 from .errors import ParityWarning as ParityWarning
 from .errors import Refusal as Refusal
 from .errors import RUnavailable as RUnavailable
+from .porting.live import check as check
 from .screening.demo import demo_table as demo_table
 from .screening.project import screen as screen
 from .screening.settings import Settings as Settings

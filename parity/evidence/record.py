@@ -7,6 +7,7 @@ from pydantic import JsonValue, ValidationError
 
 from parity.errors import InputError
 from parity.evidence.migration import MigrationRecord
+from parity.evidence.porting import PortingRecord
 from parity.evidence.presentation import Presentation
 from parity.evidence.screening import ScreeningRecord
 from parity.evidence.source import Source
@@ -36,6 +37,7 @@ class Evidence(Record):
     validation: ValidationRecord | None = None
     """None if R was not asked."""
     migration: MigrationRecord | None = None
+    porting: PortingRecord | None = None
 
     def to_json(self) -> bytes:
         return self.model_dump_json().encode() + b"\n"
