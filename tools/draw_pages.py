@@ -18,7 +18,7 @@ def page_with(file, words):
     page = next(
         p for p in pypdfium2.PdfDocument(file) if words in p.get_textpage().get_text_range()
     )
-    return ImageOps.expand(page.render(scale=1.15).to_pil().convert("RGB"), 1, "#b9c1ca")
+    return ImageOps.expand(page.render(scale=1).to_pil().convert("RGB"), 1, "#b9c1ca")
 
 
 folder = Path(sys.argv[1] if len(sys.argv) > 1 else "parity-demo")
@@ -27,5 +27,4 @@ width, height = pages[0].size
 sheet = Image.new("RGB", (len(pages) * (width + GAP) + GAP, height + 2 * GAP), "#eceff3")
 for number, page in enumerate(pages):
     sheet.paste(page, (GAP + number * (width + GAP), GAP))
-palette = sheet.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
-palette.save(Path(__file__).parents[1] / "docs" / "images" / "report.png", optimize=True)
+sheet.save(Path(__file__).parents[1] / "docs" / "images" / "report.png", optimize=True)
