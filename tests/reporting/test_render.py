@@ -1,9 +1,11 @@
+import io
 import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from pypdf import PdfReader
 
 from parity.errors import InputError
 from parity.fonts import coverage
@@ -96,3 +98,10 @@ def test_without_the_cjk_font_the_html_is_whole_and_the_cause_is_said_once(tmp_p
     assert "收入" in prose(html)
     assert len(listener.said) == 1
     assert "could not be installed" in listener.said[0]
+
+
+def test_text_is_copied_out_of_a_pdf_as_it_was_typed(small):
+    evidence = dressed(small, title="staff office").model_copy(update={"run_id": "20260101-a7ff"})
+    pdf = render_pdf(render_html(evidence, "screening"), evidence.created)
+    for page in PdfReader(io.BytesIO(pdf)).pages:
+        assert all(words in page.extract_text() for words in ("staff office", "20260101-a7ff"))
