@@ -10,7 +10,7 @@ from parity.cli import options
 from parity.cli.ending import deliver
 from parity.cli.options import DEFAULT_R, command_line
 
-# No built-in case takes R a tenth of this.
+# The slowest built-in call, the polychoric correlations of bfi, takes R seconds.
 _TIME_LIMIT = 300.0
 
 Additions = Annotated[

@@ -62,9 +62,10 @@ def _references(record: ValidationRecord) -> Iterator[str]:
         agreeing = sum(one.outcome == "agrees" for one in right)
         share = f"{agreeing:,} ({agreeing / len(right):.1%})" if right else "0"
         versions = [reference.versions.get(name, "") for name in ("R", "psych", "GPArotation")]
-        rows.append([*versions, f"{len(asked):,}", f"{len(right):,}", share])
-    heads = ["R", "psych", "GPArotation", "Cases", "In which R's answer is right"]
-    return _table([*heads, "Of those, within tolerance"], rows)
+        unsteady = sum("repeatability" in one.outcomes for one in asked)
+        rows.append([*versions, f"{len(asked):,}", f"{len(right):,}", share, f"{unsteady:,}"])
+    heads = ["R", "psych", "GPArotation", "Cases", "With no deviation or refusal"]
+    return _table([*heads, "Of those, within tolerance", "Needed R's repeatability"], rows)
 
 
 def _differences(comparisons: Sequence[Comparison]) -> Iterator[str]:

@@ -28,7 +28,9 @@ class Selection:
     def __post_init__(self) -> None:
         for name in self.procedures:
             if name not in PROCEDURES:
-                known = suggestion(name, PROCEDURES) or f" Use one of {', '.join(PROCEDURES)}."
+                known = (
+                    suggestion(name, PROCEDURES) or f" Use one of {', '.join(sorted(PROCEDURES))}."
+                )
                 raise InputError(f"There is no procedure {name!r}.{known}")
 
     def wants(self, procedure: str) -> bool:
