@@ -1,0 +1,60 @@
+"""A loading table whose every cell is a range: a number with its rounding, or a blank."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from parity.stats.inputs import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Loadings:
+    centre: Floats
+    radius: Floats
+    """p × k: the true loading is at most this far from the centre, which is 0 for a blank."""
+    blank: NDArray[np.bool_]
+    factors: list[str]
+    namings: list[list[str]]
+    """Each column that could name the variables, the likeliest first. Empty if none does."""
+
+    @classmethod
+    def of(
+        cls, values: Floats, rounding: Floats | float, factors: list[str], namings: list[list[str]]
+    ) -> Self:
+        """A NaN is a blank, which hides a loading no larger than the smallest one printed."""
+        blank = np.isnan(values)
+        radius = np.where(blank, np.nanmin(np.abs(values)), rounding)
+        return cls(np.nan_to_num(values), radius, blank, factors, namings)
+
+    @classmethod
+    def exact(cls, frame: pd.DataFrame) -> Self:
+        names = [[str(name) for name in frame.index]]
+        return cls.of(frame.to_numpy(dtype=float), 0.0, [str(name) for name in frame], names)
+
+    @property
+    def names(self) -> list[str]:
+        return self.namings[0]
+
+    @cached_property
+    def rounding(self) -> Floats:
+        return np.where(self.blank, 0.0, self.radius)
+
+    @property
+    def magnitude(self) -> float:
+        """1 for standardised loadings; for those of covariances, their power of ten."""
+        return float(10 ** np.trunc(np.log10(np.abs(self.centre).max() or 1.0)))
+
+    def rows(self, chosen: Sequence[int], names: Sequence[str]) -> Self:
+        at = list(chosen)
+        return replace(
+            self,
+            centre=self.centre[at],
+            radius=self.radius[at],
+            blank=self.blank[at],
+            namings=[list(names)],
+        )

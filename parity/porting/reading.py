@@ -1,0 +1,209 @@
+"""The loading table in a file, as R, SPSS, SAS or Python wrote it."""
+
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from pathlib import Path
+
+from parity.errors import InputError
+from parity.evidence.source import Source
+from parity.evidence.values import Note, note
+from parity.porting.blocks import Block, Column, blocks_of
+from parity.porting.lines import Line, lines_of_cells, lines_of_text
+from parity.porting.loadings import Loadings
+from parity.porting.precision import rounding
+from parity.porting.vocabulary import ABOUT_A_FACTOR, ABOUT_A_VARIABLE, FACTOR, NAMES
+from parity.tables.decoding import checked, detect_encoding, open_text
+from parity.tables.formats import family_of, reading, source_of
+from parity.tables.grid import MAX_COLUMNS, listed, quoted
+from parity.tables.options import ReadOptions
+from parity.tables.workbook import open_workbook
+
+MOST_BYTES = 10_000_000
+MOST_FACTORS = 500
+
+
+@dataclass(frozen=True)
+class _Found:
+    """A block that could be the loadings, with its variables as rows."""
+
+    block: Block
+    cells: list[list[Decimal | None]]
+    factors: list[str]
+    namings: list[list[str]]
+    left_out: list[str]
+    transposed: bool
+
+    @property
+    def size(self) -> int:
+        return sum(any(cell is not None for cell in row) for row in self.cells)
+
+
+def read_loadings(path: Path, options: ReadOptions | None = None) -> tuple[Loadings, Source]:
+    with reading(path):
+        format, lines, notes = _lines(path, options or ReadOptions())
+        found = _only_table(_joined_where_wrapped(list(blocks_of(lines))))
+        shape = len(found.cells), len(found.factors)
+        if shape[0] > MAX_COLUMNS or shape[1] > MOST_FACTORS:
+            raise InputError(
+                f"Its table is {shape[0]:,} × {shape[1]:,}, and the limit is {MAX_COLUMNS:,} "
+                f"variables on {MOST_FACTORS} factors. Give loadings, and not data or scores."
+            )
+        values, halves, precision = rounding(found.cells, stored=format != "Text")
+        loadings = Loadings.of(values, halves, found.factors, found.namings)
+        first, last = found.block.lines[0], found.block.lines[-1]
+        notes += [note("porting.read.lines", first=first, last=last), precision]
+        if found.transposed:
+            notes.append(note("porting.read.transposed"))
+        if found.left_out:
+            notes.append(note("porting.read.left_out", names=listed(found.left_out)))
+        if blanks := int(loadings.blank.sum()):
+            bound = float(loadings.radius[loadings.blank][0])
+            notes.append(note("porting.read.blanks", count=blanks, bound=bound))
+        return loadings, source_of(path, format, shape, notes)
+
+
+def _lines(path: Path, options: ReadOptions) -> tuple[str, list[Line], list[Note]]:
+    family = family_of(path)
+    if family not in ("text", "workbook"):
+        raise InputError("Loadings are read from CSV, text or Excel. Save the table as one.")
+    if path.stat().st_size > MOST_BYTES:
+        raise InputError(
+            f"It has over {MOST_BYTES / 1e6:g} MB, too much for a loading table. Give the "
+            "loadings alone; the data go after --data."
+        )
+    if family == "workbook":
+        sheet = open_workbook(path, options)
+        return sheet.format, lines_of_cells(row.cells for row in sheet.rows()), list(sheet.notes)
+    if options.sheet:
+        raise InputError("It has no sheets. Remove --sheet-a or --sheet-b.")
+    encoding = options.encoding or detect_encoding(path)
+    with open_text(path, encoding) as file:
+        text = list(file)
+    checked("".join(text), 1, encoding)
+    return "Text", lines_of_text(text), [note("tables.encoding", name=encoding)]
+
+
+def _joined_where_wrapped(blocks: list[Block]) -> list[Block]:
+    """A printout that is too wide goes on below, with the same names under other titles."""
+    joined: list[Block] = []
+    for block in blocks:
+        if joined and _continues(joined[-1], block):
+            earlier = joined.pop()
+            block = replace(earlier, columns=earlier.columns + block.columns)
+        joined.append(block)
+    return joined
+
+
+def _continues(earlier: Block, block: Block) -> bool:
+    stems = [
+        {column.title.rstrip("0123456789") for column in one.columns if not _is_extra(column)}
+        for one in (earlier, block)
+    ]
+    return (
+        bool(block.labels and earlier.labels)
+        and earlier.labels[0].texts == block.labels[0].texts
+        and not {one.title for one in earlier.columns} & {one.title for one in block.columns}
+        and stems[1] <= stems[0]
+    )
+
+
+def _is_extra(column: Column) -> bool:
+    return bool(ABOUT_A_VARIABLE.fullmatch(column.title))
+
+
+def _only_table(blocks: list[Block]) -> _Found:
+    candidates = [found for block in blocks if (found := _as_loadings(block))]
+    if not candidates:
+        raise InputError(
+            "No table of loadings was found in it. Give a row for each variable, with its name "
+            "and its loadings as decimal fractions."
+        )
+    # A row of uniquenesses has the shape of one factor, so a table that stands upright goes first.
+    upright = [one for one in candidates if not one.transposed or len(one.factors) > 1]
+    largest = max(one.size for one in upright or candidates)
+    found, *rivals = (one for one in upright or candidates if one.size >= 0.75 * largest)
+    if rivals:
+        raise InputError(
+            f"It holds more than one table that could be the loadings, at lines "
+            f"{found.block.lines[0]} and {rivals[0].block.lines[0]}. Save the one to compare alone."
+        )
+    _check_cells(found)
+    return found
+
+
+def _as_loadings(block: Block) -> _Found | None:
+    labels, columns = list(block.labels), list(block.columns)
+    # Names such as 1.1 and 1.2 look like loadings, but have no title or one that says "item".
+    if len(columns) > 1 and columns[1].title and not labels and _titles_names(columns[0]):
+        labels.append(columns.pop(0))
+    words = [one for one in columns if not any(cell and cell.is_value for cell in one.cells)]
+    labels += [one for one in words if any(one.cells)]
+    columns = [
+        one
+        for one in columns
+        if one not in words or (not any(one.cells) and FACTOR.fullmatch(one.title))
+    ]
+    row_names = labels[0].texts if labels else []
+    titles = [one.title for one in columns]
+    if row_names == titles and all(map(FACTOR.fullmatch, titles)):
+        return None  # The correlations of the factors.
+    cells = [[cell.number if cell else None for cell in one.cells] for one in columns]
+    extra = [_is_extra(one) or bool(NAMES.fullmatch(one.title)) for one in columns]
+    transposed = _is_transposed(len(block.lines), extra.count(False), row_names, titles)
+    if transposed:
+        variables = [at for at, title in enumerate(titles) if not ABOUT_A_FACTOR.fullmatch(title)]
+        factors = row_names or [""] * len(block.lines)
+        kept = [at for at, name in enumerate(factors) if not ABOUT_A_VARIABLE.fullmatch(name)]
+        kept = [at for at in kept if any(column[at] is not None for column in cells)]
+        table = [[cells[row][at] for at in kept] for row in variables]
+        namings = [[titles[at] for at in variables]]
+        left_out = [title for title in titles if ABOUT_A_FACTOR.fullmatch(title)]
+    elif any(map(ABOUT_A_FACTOR.fullmatch, titles)):
+        return None  # A table of eigenvalues.
+    else:
+        factors, kept = titles, [at for at, is_extra in enumerate(extra) if not is_extra]
+        table = [[cells[at][row] for at in kept] for row in range(len(block.lines))]
+        namings = _namings(labels)
+        left_out = [title for title, is_extra in zip(titles, extra, strict=True) if is_extra]
+    names = [factors[at] or str(number) for number, at in enumerate(kept, 1)]
+    block = replace(block, columns=[one for one in columns if one.title not in left_out])
+    found = _Found(block, table, names, namings, left_out + block.summaries, transposed)
+    return found if found.size > 1 else None
+
+
+def _titles_names(column: Column) -> bool:
+    return not column.title or bool(NAMES.fullmatch(column.title))
+
+
+def _is_transposed(rows: int, columns: int, row_names: list[str], titles: list[str]) -> bool:
+    """There are never more factors than variables."""
+    if any(titles) and all(map(FACTOR.fullmatch, titles)):
+        return rows < columns and all(map(FACTOR.fullmatch, row_names))
+    return rows < columns or (
+        rows == columns and any(titles) and all(map(FACTOR.fullmatch, row_names))
+    )
+
+
+def _namings(labels: list[Column]) -> list[list[str]]:
+    namings = sorted((one.texts for one in labels), key=lambda names: "".join(names).isdigit())
+    if len(labels) > 1:
+        parts = zip(*(one.texts for one in labels), strict=True)
+        namings.append([" ".join(filter(None, words)) for words in parts])
+    return sorted(namings, key=lambda names: len(set(names)) < len(names))
+
+
+def _check_cells(found: _Found) -> None:
+    for column in found.block.columns:
+        for line, cell in zip(found.block.lines, column.cells, strict=True):
+            if cell and not cell.is_value:
+                raise InputError(
+                    f"Line {line} has {quoted(cell.text)} where a loading should be. Mend it or, "
+                    "if the columns do not line up, save the table as CSV."
+                )
+    names = found.namings[0] if found.namings else []
+    seen: set[str] = set()
+    for name, row in zip(names, found.cells, strict=False):
+        if any(names) and any(cell is not None for cell in row):
+            if name in seen:
+                raise InputError(f"Two variables are named {quoted(name)}. Keep one, or rename it.")
+            seen.add(name)

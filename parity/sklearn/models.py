@@ -1,0 +1,113 @@
+"""`principal` and `fa` as transformers to scores."""
+
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from parity.errors import InputError
+from parity.stats.extraction import Method
+from parity.stats.fa import fa
+from parity.stats.inputs import Floats, check_count
+from parity.stats.model import FactorModel
+from parity.stats.principal import principal
+from parity.stats.rotation import Rotate
+from parity.stats.scores import ScoreMethod
+
+
+class _Scorer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """After `fit`: `model_` is the library's whole result, `loadings_` its labelled pattern,
+    `components_` the same as a k × p array, and `phi_` the correlations of the factors."""
+
+    n_components: int
+
+    def _fit(self, rows: pd.DataFrame, count: int) -> FactorModel:
+        raise NotImplementedError
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        values = validate_data(self, X, dtype=float, ensure_min_samples=2, ensure_min_features=2)
+        names = getattr(self, "feature_names_in_", [f"x{at}" for at in range(values.shape[1])])
+        rows = pd.DataFrame(values, columns=names)
+        model = self._fit(rows, check_count("n_components", self.n_components))
+        # The training scores would travel in every pickle.
+        self.model_ = replace(model, scores=None)
+        self.loadings_ = model.loadings.set_axis(self._names(model.loadings.shape[1]), axis=1)
+        self.components_ = model.loadings.to_numpy().T.copy()
+        self.phi_ = np.eye(len(self.components_)) if model.phi is None else model.phi.to_numpy()
+        self._n_features_out = len(self.components_)
+        return self
+
+    def transform(self, X: Any) -> Floats:
+        """The scores, with the means and deviations of the training rows."""
+        check_is_fitted(self)
+        values = validate_data(self, X, dtype=float, reset=False)
+        return self.model_.predict(values).to_numpy(copy=True)
+
+    def _names(self, count: int) -> list[str]:
+        return [f"{type(self).__name__.lower()}{at}" for at in range(count)]
+
+
+class RotatedPCA(_Scorer):
+    """Rotated principal components of the correlations, as psych's `principal`."""
+
+    def __init__(
+        self,
+        n_components: int = 1,
+        *,
+        rotation: Rotate = "varimax",
+        normalize: bool | None = None,
+        covar: bool = False,
+        as_r: bool = False,
+    ) -> None:
+        self.n_components = n_components
+        self.rotation = rotation
+        self.normalize = normalize
+        self.covar = covar
+        self.as_r = as_r
+
+    def _fit(self, rows: pd.DataFrame, count: int) -> FactorModel:
+        return principal(
+            rows,
+            count,
+            rotate=self.rotation,
+            normalize=self.normalize,
+            covar=self.covar,
+            as_r=self.as_r,
+        )
+
+
+class FactorAnalysis(_Scorer):
+    """Common factors of the correlations, as psych's `fa`."""
+
+    def __init__(
+        self,
+        n_components: int = 1,
+        *,
+        method: Method = "minres",
+        rotation: Rotate = "oblimin",
+        normalize: bool | None = None,
+        scores: ScoreMethod = "regression",
+        as_r: bool = False,
+    ) -> None:
+        self.n_components = n_components
+        self.method = method
+        self.rotation = rotation
+        self.normalize = normalize
+        self.scores = scores
+        self.as_r = as_r
+
+    def _fit(self, rows: pd.DataFrame, count: int) -> FactorModel:
+        if self.scores == "none":
+            raise InputError("scores='none' leaves nothing to transform to. Use 'regression'.")
+        return fa(
+            rows,
+            count,
+            fm=self.method,
+            rotate=self.rotation,
+            normalize=self.normalize,
+            scores=self.scores,
+            as_r=self.as_r,
+        )
