@@ -89,7 +89,8 @@ FA = Procedure(
     old_faults=shared.PSYCH_OLD_FAULTS,
     refusals={
         **shared.PSYCH_REFUSALS,
-        "singular": r"finite values of 'fn'|infinite or missing|non-conformable|'eigens' not found",
+        "singular": r"finite values of 'fn'|infinite or missing|non-conformable|'eigens' not found"
+        r"|must be of a vector type",
         "too_many_factors": r"subscript out of bounds|missing value where|infinite or missing",
         "too_few_variables": r"cannot allocate|subscript out of bounds",
         "no_convergence": r"non-conformable arguments|infinite or missing",

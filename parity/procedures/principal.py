@@ -14,6 +14,7 @@ PRINCIPAL = Procedure(
     eigenvalues=lambda arguments: "values" if arguments["rotate"] == "none" else None,
     reverse=("r",),
     proofs=(*shared.PSYCH_PROOFS, Proof("singular_weights", shared.regression_residual)),
+    mends_listed=True,
     old_faults=shared.PSYCH_OLD_FAULTS,
     refusals=shared.PSYCH_REFUSALS,
     scripts=(*shared.SCRIPTS, "procedures/principal.R"),

@@ -11,6 +11,7 @@ from parity.stats.deviations import Departures, Deviation
 from parity.stats.extraction import NEEDS_INVERSE, Method, extract, ml_optimum
 from parity.stats.fa_weights import fa_weights, fails_with_one_factor
 from parity.stats.fit import indices, likelihood_test, misfit
+from parity.stats.gradient_projection import Algorithm
 from parity.stats.inputs import Data, check_choice, check_count
 from parity.stats.likelihood import LOWEST_UNIQUENESS
 from parity.stats.matrices import refuse_singular
@@ -55,6 +56,7 @@ def fa(
     n_obs: int | None = None,
     rotate: Rotate = "oblimin",
     normalize: bool | None = None,
+    algorithm: Algorithm = "bb",
     scores: ScoreMethod = "regression",
     smc: bool = True,
     covar: bool = False,
@@ -77,7 +79,7 @@ def fa(
     check_choice("scores", scores, ScoreMethod)
     if not min_err >= 0:
         raise InputError(f"min_err={min_err!r} is not valid. Give a small number such as 0.001.")
-    sample = read_sample(r, n_obs, use, cor, covar, correct)
+    sample = read_sample(r, n_obs, use, cor, covar, correct, as_r=as_r)
     count = sample.check_factors("nfactors", nfactors)
     if fm in NEEDS_INVERSE:
         refuse_singular(sample.table, f"which fm={fm!r} cannot fit but minres can", sample.n_obs)
@@ -96,7 +98,9 @@ def fa(
     unrotated = signed(found.loadings, sample.table.index, prefix)
     arbitrary = has_equal_columns(unrotated)
     normalize = rotate in ("varimax", "promax") if normalize is None else normalize
-    raw = rotations.rotate(unrotated, rotate, normalize, departures, arbitrary=arbitrary)
+    raw = rotations.rotate(
+        unrotated, rotate, normalize, departures, algorithm=algorithm, arbitrary=arbitrary
+    )
     final = arranged(raw, prefix, with_phi=True)
 
     variances = sample.matrix.diagonal()

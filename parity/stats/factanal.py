@@ -10,6 +10,7 @@ from parity.stats import rotation as rotations
 from parity.stats.cor import cor, refuse_gaps
 from parity.stats.deviations import Departures, Deviation
 from parity.stats.fit import chi_square, most_factors
+from parity.stats.gradient_projection import Algorithm
 from parity.stats.inputs import Data, Floats, check_choice, check_count, numeric_frame
 from parity.stats.likelihood import LOWEST_UNIQUENESS, PARSCALE, PATIENT_ITERATIONS, Likelihood
 from parity.stats.matrices import refuse_singular, refuse_undefined
@@ -49,6 +50,7 @@ def factanal(
     scores: ScoreMethod = "none",
     rotation: Rotate = "varimax",
     normalize: bool | None = None,
+    algorithm: Algorithm = "bb",
     nstart: int = 1,
     seed: Seed | None = None,
     lower: float = LOWEST_UNIQUENESS,
@@ -79,7 +81,9 @@ def factanal(
 
     normalize = rotation == "varimax" if normalize is None else normalize
     arbitrary = has_equal_columns(unrotated)
-    raw = rotations.rotate(unrotated, rotation, normalize, departures, arbitrary=arbitrary)
+    raw = rotations.rotate(
+        unrotated, rotation, normalize, departures, algorithm=algorithm, arbitrary=arbitrary
+    )
     # GPArotation hands factanal the factor correlations, which then count in the sorting.
     rotmat = arranged(raw, "Factor", with_phi=rotation == "oblimin").rotmat
     final = replace(raw, rotmat=rotmat.set_axis(numbered("Factor", count), axis=1))

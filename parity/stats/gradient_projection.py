@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -12,11 +12,13 @@ from parity.stats.linalg import EPSILON, nearest_orthogonal
 
 Criterion = Callable[[Floats], tuple[float, Floats]]
 """From rotated loadings to the value that is minimised, and its gradient."""
+Algorithm = Literal["bb", "legacy"]
+"""The steps of GPArotation 2026, or of the releases before it."""
 
 _SMALL_GRADIENT = 1e-5
-_MOST_ITERATIONS = 2000
+_MOST_ITERATIONS = {"bb": 2000, "legacy": 1000}
 _MOST_TRIALS = 11
-_REMEMBERED_VALUES = 10
+_REMEMBERED_VALUES = {"bb": 10, "legacy": 1}
 _FIRST_STEP = 2.0
 _STEP_LIMITS = (1e-10, 20.0)
 
@@ -57,13 +59,15 @@ class _Point(NamedTuple):
     """Projected onto the axes that are allowed."""
 
 
-def descend(x: Floats, criterion: Criterion, *, oblique: bool) -> tuple[Floats, bool]:
+def descend(
+    x: Floats, criterion: Criterion, algorithm: Algorithm, *, oblique: bool
+) -> tuple[Floats, bool]:
     """The matrix M for which x M minimises the criterion, and whether the search converged."""
     visit = _oblique_point if oblique else _orthogonal_point
     here = visit(x, criterion, np.eye(x.shape[1]))
-    recent = deque([here.value], maxlen=_REMEMBERED_VALUES)
+    recent = deque([here.value], maxlen=_REMEMBERED_VALUES[algorithm])
     step = _FIRST_STEP
-    for _ in range(_MOST_ITERATIONS + 1):
+    for _ in range(_MOST_ITERATIONS[algorithm] + 1):
         steepness = float((here.gradient**2).sum())
         if steepness < _SMALL_GRADIENT**2:
             return here.transformation, True
@@ -72,9 +76,11 @@ def descend(x: Floats, criterion: Criterion, *, oblique: bool) -> tuple[Floats, 
             if max(recent) - there.value > step * steepness / 2:
                 break
             step /= 2
-        # Barzilai and Borwein's step, from the curvature along the last move.
         moved = there.axes - here.axes
-        if curvature := abs(float((moved * (there.gradient - here.gradient)).sum())):
+        if algorithm == "legacy":
+            step *= 2
+        # Otherwise Barzilai and Borwein's step, from the curvature along the last move.
+        elif curvature := abs(float((moved * (there.gradient - here.gradient)).sum())):
             step = float(np.clip((moved**2).sum() / curvature, *_STEP_LIMITS))
         here = there
         recent.append(here.value)

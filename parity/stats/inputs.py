@@ -34,15 +34,17 @@ def numeric_frame(data: Data) -> pd.DataFrame:
         array = np.asarray(data)
         if array.ndim not in (1, 2):
             raise InputError(f"The data have {array.ndim} dimensions. Give rows by columns.")
-        frame = pd.DataFrame(array).infer_objects().rename(columns=lambda at: f"V{at + 1}")
+        frame = pd.DataFrame(array).infer_objects()
+        frame.columns = [f"V{number}" for number in range(1, frame.shape[1] + 1)]
     if frame.empty:
         raise InputError("The data are empty. Give a table with rows and columns.")
     if frame.columns.has_duplicates:
         repeated = frame.columns[frame.columns.duplicated()][0]
         raise InputError(f"Two columns are named {repeated!r}. Rename one of them.")
-    for name, dtype in frame.dtypes.items():
-        if dtype.kind not in "biuf":
-            raise InputError(f"Column {name!r} is not numeric. Drop it or screen the data first.")
+    textual = [dtype.kind not in "biuf" for dtype in frame.dtypes.to_numpy()]
+    if any(textual):
+        name = frame.columns[textual][0]
+        raise InputError(f"Column {name!r} is not numeric. Drop it or screen the data first.")
     values = frame.to_numpy(dtype=float, na_value=np.nan)
     infinite = np.isinf(values).any(axis=0)
     if infinite.any():

@@ -32,6 +32,8 @@ class LatentCorrelations(Result):
     tau: pd.DataFrame
     """Variables by thresholds: the normal quantile at the top of each category but the last."""
     n_obs: int
+    unbounded: tuple[tuple[str, str], ...]
+    """The pairs whose empty cells make ±1 the most likely correlation."""
 
     def _blocks(self) -> Iterable[Block]:
         yield from ("Latent correlations", self.rho, "with thresholds of", self.tau)
@@ -82,6 +84,7 @@ def assemble(
         rho=pd.DataFrame(values, index=names, columns=names),
         tau=pd.DataFrame(tau, index=names, columns=range(1, tau.shape[1] + 1)),
         n_obs=round(n_obs),
+        unbounded=tuple((names[i], names[j]) for i, j in np.argwhere(unbounded)),
     )
 
 

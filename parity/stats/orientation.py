@@ -62,7 +62,7 @@ def arranged(rotation: Rotation, prefix: str, *, with_phi: bool = False) -> Rota
     order = descending_order(loadings, (loadings * structure).sum(axis=0))
     rotmat = (rotation.rotmat * signs(loadings)).set_axis(numbered(prefix, len(order)), axis=1)
     arranged = rotmat.iloc[:, order]
-    if has_equal_columns(rotation.unrotated) or has_equal_columns(rotation.loadings):
+    if is_undecided(rotation.unrotated) or has_equal_columns(rotation.loadings):
         # The numbers would say nothing, and vary.
         arranged.columns = rotmat.columns
     return replace(rotation, rotmat=arranged)

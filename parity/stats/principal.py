@@ -9,6 +9,7 @@ from parity.stats import rotation as rotations
 from parity.stats.cor import Use
 from parity.stats.deviations import Departures, Deviation
 from parity.stats.fit import likelihood_test, misfit
+from parity.stats.gradient_projection import Algorithm
 from parity.stats.inputs import Data, Floats, check_choice
 from parity.stats.linalg import EPSILON, eigen, is_singular, is_zero, pseudo_inverse
 from parity.stats.model import FactorModel, counted, shared_fields
@@ -44,6 +45,7 @@ def principal(
     *,
     rotate: Rotate = "varimax",
     normalize: bool | None = None,
+    algorithm: Algorithm = "bb",
     n_obs: int | None = None,
     covar: bool = False,
     scores: bool = True,
@@ -61,7 +63,7 @@ def principal(
     """
     check_choice("rotate", rotate, Rotate)
     check_choice("impute", impute, Impute)
-    sample = read_sample(r, n_obs, use, cor, covar, correct)
+    sample = read_sample(r, n_obs, use, cor, covar, correct, as_r=as_r)
     count = sample.check_factors("nfactors", nfactors)
     departures = Departures(as_r)
 
@@ -70,7 +72,9 @@ def principal(
     unrotated = signed(vectors * roots, sample.table.index, "PC")
     arbitrary = has_equal_columns(unrotated)
     normalize = rotate == "varimax" if normalize is None else normalize
-    raw = rotations.rotate(unrotated, rotate, normalize, departures, arbitrary=arbitrary)
+    raw = rotations.rotate(
+        unrotated, rotate, normalize, departures, algorithm=algorithm, arbitrary=arbitrary
+    )
     prefix = "PC" if rotate == "none" or count == 1 else "TC" if rotate == "oblimin" else "RC"
     final = arranged(raw, prefix)
 

@@ -11,7 +11,8 @@ from parity.errors import InputError, Refusal
 from parity.stats import gradient_projection as projection
 from parity.stats.deviations import Departures, Deviation
 from parity.stats.display import Block, Result
-from parity.stats.inputs import Data, Floats, numeric_frame
+from parity.stats.gradient_projection import Algorithm
+from parity.stats.inputs import Data, Floats, check_choice, numeric_frame
 from parity.stats.linalg import largest_gap
 from parity.stats.varimax import R_EPS, converge, off_balance, stopping_point, towards_powers
 
@@ -83,19 +84,19 @@ def promax(x: Data, m: float = 4, *, normalize: bool = False, as_r: bool = False
     return rotate(_loadings(x), "promax", normalize, Departures(as_r), power=m)
 
 
-def quartimax(x: Data, *, normalize: bool = False) -> Rotation:
+def quartimax(x: Data, *, normalize: bool = False, algorithm: Algorithm = "bb") -> Rotation:
     """The orthogonal rotation that gives each variable the fewest factors."""
-    return rotate(_loadings(x), "quartimax", normalize, Departures(as_r=False))
+    return rotate(_loadings(x), "quartimax", normalize, Departures(as_r=False), algorithm=algorithm)
 
 
-def equamax(x: Data, *, normalize: bool = False) -> Rotation:
+def equamax(x: Data, *, normalize: bool = False, algorithm: Algorithm = "bb") -> Rotation:
     """The orthogonal rotation that spreads the variance most evenly over the factors."""
-    return rotate(_loadings(x), "equamax", normalize, Departures(as_r=False))
+    return rotate(_loadings(x), "equamax", normalize, Departures(as_r=False), algorithm=algorithm)
 
 
-def oblimin(x: Data, *, normalize: bool = False) -> Rotation:
+def oblimin(x: Data, *, normalize: bool = False, algorithm: Algorithm = "bb") -> Rotation:
     """Direct oblimin with γ = 0, also called quartimin."""
-    return rotate(_loadings(x), "oblimin", normalize, Departures(as_r=False))
+    return rotate(_loadings(x), "oblimin", normalize, Departures(as_r=False), algorithm=algorithm)
 
 
 def rotate(
@@ -106,15 +107,19 @@ def rotate(
     *,
     eps: float = R_EPS,
     power: float = 4,
+    algorithm: Algorithm = "bb",
     arbitrary: bool = False,
 ) -> Rotation:
     """`arbitrary`: tied eigenvalues left the unrotated axes to rounding."""
+    check_choice("algorithm", algorithm, Algorithm)
     values = unrotated.to_numpy()
     matrix, before_promax, converged = np.eye(values.shape[1]), None, True
     if method != "none" and len(matrix) > 1:
         x = _unit_rows(unrotated) if normalize else values
         if method in CRITERIA:
-            matrix, converged = projection.descend(x, CRITERIA[method], oblique=method in OBLIQUE)
+            matrix, converged = projection.descend(
+                x, CRITERIA[method], algorithm, oblique=method in OBLIQUE
+            )
         else:
             start = _unit_rows(unrotated) if method in PROMAX else x
             matrix = _varimax(values, start, eps, arbitrary, departures)

@@ -73,7 +73,7 @@ class Sample:
 
 
 def read_sample(
-    data: Data, n_obs: int | None, use: Use, cor: Cor, covar: bool, correct: float
+    data: Data, n_obs: int | None, use: Use, cor: Cor, covar: bool, correct: float, *, as_r: bool
 ) -> Sample:
     """As psych reads its first argument: a symmetric table is a matrix, any other is raw data."""
     check_choice("cor", cor, Cor)
@@ -85,7 +85,7 @@ def read_sample(
     if covar and cor not in ("cor", "pearson", "cov"):
         raise InputError(f"covar=True and cor={cor!r} ask for different matrices. Give one.")
     covar = covar or cor == "cov"
-    table = _matrix_of(frame, use, "cov" if covar else cor, correct)
+    table = _matrix_of(frame, use, "cov" if covar else cor, correct, as_r)
     usual = cor in ("cor", "pearson") and use.startswith("pairwise") and not covar
     return Sample(table, frame, len(frame), covar, pairwise_pearson=usual)
 
@@ -132,11 +132,19 @@ def _is_symmetric(values: Floats) -> bool:
     return not (np.abs(values - values.T) > _ROUNDING * np.outer(spreads, spreads)).any()
 
 
-def _matrix_of(rows: pd.DataFrame, use: Use, kind: Cor, correct: float) -> pd.DataFrame:
+def _matrix_of(rows: pd.DataFrame, use: Use, kind: Cor, correct: float, as_r: bool) -> pd.DataFrame:
     if kind in ("poly", "tet", "cov"):
         refuse_constants(rows, "so it shares nothing with the others")
     if kind == "poly" or kind == "tet":
-        table = (polychoric if kind == "poly" else tetrachoric)(rows, correct=correct).rho
+        latent = (polychoric if kind == "poly" else tetrachoric)(rows, correct=correct)
+        if latent.unbounded and not as_r:
+            first, second = latent.unbounded[0]
+            raise Refusal(
+                f"Empty cells make the correlation of {first!r} and {second!r} ±1, so the matrix "
+                "is singular. Merge rare categories or, for binary items, use cor='tet'.",
+                "singular",
+            )
+        table = latent.rho
     elif kind == "cov":
         table = cov(rows, use=use)
     else:

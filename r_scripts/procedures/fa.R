@@ -9,15 +9,17 @@ parity_fa_residuals_counted_twice <- function(r, ...) {
 }
 
 fit_fa <- function(r, nfactors = 1, rotate = "oblimin", normalize = NULL, scores = "regression",
-                   fm = "minres", covar = FALSE, cor = "cor", smc = TRUE, ...,
-                   mend = FALSE, listed = NULL) {
+                   fm = "minres", covar = FALSE, cor = "cor", smc = TRUE, algorithm = "bb",
+                   ..., mend = FALSE, listed = NULL) {
   x <- as_input(r)
   raw <- !is_symmetric_table(x)
   covar <- covar || cor == "cov"
   cor <- psych_cor(cor, covar && raw)
+  if (mend && !length(listed) && cor %in% c("poly", "tet")) stop_if_unbounded(x)
   usual <- rotate %in% c("varimax", "promax")
   if (is.null(normalize)) normalize <- usual
-  as_psych <- !mend && (normalize == usual || rotate %in% c("Varimax", "quartimax", "oblimin"))
+  as_psych <- !mend && !length(steps_of(rotate, algorithm)) &&
+    (normalize == usual || rotate %in% c("Varimax", "quartimax", "oblimin"))
   method <- if (scores %in% c("none", "model")) "regression" else scores
   call <- function(..., data = x, how = fm) {
     psych::fa(data, nfactors, fm = how, SMC = smc, covar = covar, cor = cor, ...)
@@ -39,7 +41,7 @@ fit_fa <- function(r, nfactors = 1, rotate = "oblimin", normalize = NULL, scores
     }
     if (mend && fm %in% c("ml", "wls", "gls")) stop_unless_positive_definite(fit$r)
     prefix <- sub("\\d+$", "", colnames(fit$loadings)[1])
-    fit <- rotated_fit(fit, rotate, normalize, prefix, with_phi = TRUE, mend)
+    fit <- rotated_fit(fit, rotate, normalize, prefix, with_phi = TRUE, mend, algorithm)
     fit$weights <- if (mend) {
       right_weights(method, fit$r, plain(fit$loadings), fit$Phi, fit$uniquenesses)
     } else {

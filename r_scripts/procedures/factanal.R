@@ -6,14 +6,16 @@ parity_factanal <- function(x = NULL, rotation = "varimax", normalize = NULL, sc
 }
 
 parity_factanal_mended <- function(x = NULL, rotation = "varimax", normalize = NULL,
-                                   scores = "none", covmat = NULL, lower = 0.005, listed, ...) {
+                                   scores = "none", covmat = NULL, lower = 0.005,
+                                   algorithm = "bb", listed, ...) {
   if (is.null(normalize)) normalize <- rotation == "varimax"
   stop_unless_positive_definite(if (is.null(x)) stats::cov2cor(as_input(covmat)) else stats::cor(x))
   fit <- patient_factanal(factanal_of(x, covmat = covmat, lower = lower, ...), lower, listed)
   unrotated <- plain(fit$loadings)
   if (rotation != "none" && ncol(unrotated) > 1) {
+    steps <- steps_of(rotation, algorithm)
     arbitrary <- has_equal_columns(unrotated)
-    raw <- rotation_matrix(unrotated, rotation, normalize, mend = TRUE, arbitrary = arbitrary)
+    raw <- rotation_matrix(unrotated, rotation, normalize, mend = TRUE, steps, arbitrary)
     fit$rotmat <- arranged(unrotated, raw, "Factor", with_phi = rotation == "oblimin")
     fit$loadings <- labelled(unrotated %*% fit$rotmat, unrotated)
   }
@@ -25,8 +27,9 @@ parity_factanal_mended <- function(x = NULL, rotation = "varimax", normalize = N
 parity_factanal_unsorted_factor_correlations <- function(x = NULL, rotation = "varimax",
                                                          normalize = NULL, scores = "none", ...) {
   fit <- rotated_factanal(x, rotation, normalize, scores, ...)
+  unrotated <- rotated_factanal(x, "none", NULL, "none", ...)
   if (rotation == "oblimin" && scores == "regression") fit$scores <- NULL # these omitted Phi too
-  fit$rotmat <- qr.solve(plain(factanal_of(x, ...)("none")$loadings), plain(fit$loadings))
+  fit$rotmat <- qr.solve(plain(unrotated$loadings), plain(fit$loadings))
   factanal_fields(fit, x, rotation, scores)
 }
 
@@ -46,12 +49,14 @@ factanal_of <- function(x = NULL, factors, covmat = NULL, n.obs = NA, start = NU
   }
 }
 
-rotated_factanal <- function(x, rotation, normalize, scores, ...) {
+rotated_factanal <- function(x, rotation, normalize, scores, algorithm = "bb", ...) {
   usual <- is.null(normalize) || normalize == (rotation == "varimax")
   if (rotation != "none" && !(usual && rotation %in% c("varimax", "promax"))) {
     # factanal looks its rotation up by name on the search path.
     rotate <- rotation_function(rotation, isTRUE(normalize))
-    attach(list(parity_rotation = rotate), name = "parity_rotation", warn.conflicts = FALSE)
+    steps <- steps_of(rotation, algorithm)
+    stepped <- function(loadings) do.call(rotate, c(list(loadings), steps))
+    attach(list(parity_rotation = stepped), name = "parity_rotation", warn.conflicts = FALSE)
     on.exit(detach("parity_rotation"))
     rotation <- "parity_rotation"
   }

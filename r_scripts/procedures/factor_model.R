@@ -31,6 +31,16 @@ stop_unless_positive_definite <- function(m) {
   if (!is_positive_definite(m)) stop("the matrix is singular, or has a negative eigenvalue")
 }
 
+# If no two cases disagree in order, or no two agree, the latent correlation is 1 or -1.
+stop_if_unbounded <- function(x) {
+  unbounded <- utils::combn(ncol(x), 2, function(pair) {
+    cells <- unique(stats::na.omit(x[, pair]))
+    order <- outer(cells[, 1], cells[, 1], "-") * outer(cells[, 2], cells[, 2], "-")
+    all(order >= 0) || all(order <= 0)
+  })
+  if (any(unbounded)) stop("a correlation is 1 or -1, so the matrix is singular")
+}
+
 # Tied or empty columns, whose axes rounding decides; then also columns whose sign it decides.
 has_equal_columns <- function(x) {
   sizes <- sort(colSums(x^2), decreasing = TRUE)
@@ -54,20 +64,20 @@ arranged <- function(unrotated, rotmat, prefix, with_phi = FALSE) {
   structure <- if (with_phi) loadings %*% solve(crossprod(rotmat)) else loadings
   signed <- sweep(rotmat, 2, ifelse(colSums(loadings) < 0, -1, 1), "*")
   sorted <- signed[, order(colSums(loadings * structure), decreasing = TRUE), drop = FALSE]
-  tied <- has_equal_columns(unrotated) || has_equal_columns(loadings)
+  tied <- is_undecided(unrotated) || has_equal_columns(loadings)
   if (tied) colnames(sorted) <- colnames(rotmat)
   sorted
 }
 
 # An unrotated psych fit, rotated as psych would have. This serves where psych offers no choice of
 # normalisation, and where its varimax or its rot.mat is to be mended.
-rotated_fit <- function(fit, method, normalize, prefix, with_phi, mend) {
+rotated_fit <- function(fit, method, normalize, prefix, with_phi, mend, algorithm) {
   unrotated <- plain(fit$loadings)
   unrotated <- unrotated[, order(as.integer(gsub("\\D", "", colnames(unrotated)))), drop = FALSE]
   arbitrary <- has_equal_columns(unrotated)
-  if (method == "none" && arbitrary) colnames(fit$loadings) <- colnames(unrotated)
+  if (method == "none" && is_undecided(unrotated)) colnames(fit$loadings) <- colnames(unrotated)
   if (method == "none" || ncol(unrotated) == 1) return(fit)
-  raw <- rotation_matrix(unrotated, method, normalize, mend, arbitrary = arbitrary)
+  raw <- rotation_matrix(unrotated, method, normalize, mend, steps_of(method, algorithm), arbitrary)
   rotmat <- arranged(unrotated, raw, prefix, with_phi)
   fit$loadings <- unrotated %*% rotmat
   fit$Phi <- if (is_oblique(method)) solve(crossprod(rotmat))

@@ -9,11 +9,12 @@ parity_principal_residuals_counted_twice <- function(...) {
 }
 
 fit_principal <- function(r, rotate = "varimax", normalize = NULL, covar = FALSE, cor = "cor",
-                          scores = TRUE, ..., mend = FALSE) {
+                          scores = TRUE, algorithm = "bb", ..., mend = FALSE, listed = NULL) {
   x <- as_input(r)
   raw <- !is_symmetric_table(x)
   covar <- covar || cor == "cov"
   cor <- psych_cor(cor, covar && raw)
+  if (mend && !length(listed) && cor %in% c("poly", "tet")) stop_if_unbounded(x)
   usual <- rotate == "varimax"
   if (is.null(normalize)) normalize <- usual
   call <- function(...) {
@@ -23,13 +24,15 @@ fit_principal <- function(r, rotate = "varimax", normalize = NULL, covar = FALSE
     fit
   }
 
-  if (!mend && normalize == usual) {
+  as_psych <- !mend && !length(steps_of(rotate, algorithm))
+  if (as_psych && normalize == usual) {
     fit <- call(rotate = rotate, ...)
-  } else if (!mend && rotate %in% c("varimax", "Varimax", "quartimax", "oblimin")) {
+  } else if (as_psych && rotate %in% c("varimax", "Varimax", "quartimax", "oblimin")) {
     fit <- call(rotate = rotate, normalize = normalize, ...)
   } else {
     prefix <- if (rotate == "oblimin") "TC" else "RC"
-    fit <- rotated_fit(call(rotate = "none", ...), rotate, normalize, prefix, FALSE, mend)
+    fit <- call(rotate = "none", ...)
+    fit <- rotated_fit(fit, rotate, normalize, prefix, with_phi = FALSE, mend, algorithm)
     fit$weights <- component_weights(fit, scores && raw, mend)
     if (raw) fit$scores <- standardised(x, covar, ...) %*% fit$weights
   }

@@ -16,11 +16,18 @@ rotation_function <- function(method, normalize) {
       rotmat <- stats::promax(unit_rows(x), ...)$rotmat
       list(loadings = `dimnames<-`(x %*% rotmat, dimnames(x)), rotmat = rotmat)
     },
-    Varimax = function(x) GPArotation::Varimax(x, normalize = normalize),
-    quartimax = function(x) GPArotation::quartimax(x, normalize = normalize),
-    equamax = function(x) GPArotation::equamax(x, normalize = normalize),
-    oblimin = function(x) GPArotation::oblimin(x, normalize = normalize)
+    Varimax = function(x, ...) GPArotation::Varimax(x, normalize = normalize, ...),
+    quartimax = function(x, ...) GPArotation::quartimax(x, normalize = normalize, ...),
+    equamax = function(x, ...) GPArotation::equamax(x, normalize = normalize, ...),
+    oblimin = function(x, ...) GPArotation::oblimin(x, normalize = normalize, ...)
   )
+}
+
+# The options that ask GPArotation for its legacy steps. Before 2026 it had no others.
+steps_of <- function(method, algorithm) {
+  projected <- method %in% c("Varimax", "quartimax", "equamax", "oblimin")
+  asked <- projected && algorithm == "legacy" && utils::packageVersion("GPArotation") >= "2026.1"
+  if (asked) list(algorithm = "legacy", fwindow = 1, maxit = 1000) else list()
 }
 
 # The matrix that takes x to its rotated loadings. `mend` puts varimax right where it stops early;
@@ -89,6 +96,12 @@ parity_promax_mended <- function(x, normalize = FALSE, ...) {
   rotated_fields(x, "promax", normalize, TRUE, list(...))
 }
 
-parity_quartimax <- function(x, normalize = FALSE) rotated_fields(x, "quartimax", normalize)
-parity_equamax <- function(x, normalize = FALSE) rotated_fields(x, "equamax", normalize)
-parity_oblimin <- function(x, normalize = FALSE) rotated_fields(x, "oblimin", normalize)
+projected_fields <- function(method) {
+  function(x, normalize = FALSE, algorithm = "bb") {
+    rotated_fields(x, method, normalize, FALSE, steps_of(method, algorithm))
+  }
+}
+
+parity_quartimax <- projected_fields("quartimax")
+parity_equamax <- projected_fields("equamax")
+parity_oblimin <- projected_fields("oblimin")

@@ -114,6 +114,17 @@ def test_an_oblique_rotation_that_collapses_is_refused(agrees, dataset):
     agrees("fa", outcomes=("both_refuse",), r=dataset("state.x77"), nfactors=3, cor="cov")
 
 
+@pytest.mark.parametrize("procedure", ["principal", "fa"])
+@pytest.mark.filterwarnings("ignore::parity.ParityWarning")
+def test_a_latent_correlation_of_one_is_refused(agrees, procedure):
+    x = (factor_data(0, variables=4, factors=1) > 0).astype(float)
+    x["v3"] *= x["v0"]
+    with pytest.raises(parity.Refusal, match="'v0' and 'v3' ±1"):
+        getattr(parity, procedure)(x, cor="poly")
+    agrees(procedure, outcomes=("known_deviation", "both_refuse"), r=x, cor="poly")
+    agrees(procedure, outcomes=EITHER, r=x, cor="tet")
+
+
 def test_column_order_does_not_decide_where_the_search_ends(agrees, dataset):
     judges = dataset("USJudgeRatings")
     first = parity.fa(judges, 2, fm="gls").communality

@@ -23,6 +23,12 @@ def test_rotations_equal_r(agrees, name, options):
     agrees(name, x=UNROTATED, **options)
 
 
+@pytest.mark.parametrize("name", NAMES[2:])
+def test_legacy_steps_follow_those_of_gparotation(agrees, name):
+    comparison = agrees(name, x=UNROTATED, algorithm="legacy")
+    assert max(check.difference for check in comparison.checks) < 1e-10
+
+
 def test_power_and_stopping_rule_equal_r(agrees):
     agrees("promax", x=UNROTATED, m=2.5)
     agrees("varimax", x=UNROTATED, eps=1e-8)
