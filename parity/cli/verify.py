@@ -59,8 +59,10 @@ def stop_if_altered(audit: "Audit", heading: str) -> None:
 def say_verdict(audit: "Audit") -> None:
     from parity.outputs.findings import headline
 
-    if (evidence := audit.evidence) and (validation := evidence.validation):
-        _say_line(f"Run {evidence.run_id} recorded: {headline(validation)}")
+    if (evidence := audit.evidence) and evidence.validation:
+        _say_line(f"Run {evidence.run_id} recorded: {headline(evidence.validation)}")
+    elif evidence and evidence.porting:
+        _say_line(f"Run {evidence.run_id} recorded: {evidence.porting.headline.text}")
 
 
 def _say_line(text: str, indent: str = "") -> None:

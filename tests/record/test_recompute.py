@@ -1,18 +1,23 @@
 """A record that was edited, with every hash made to fit again, is still caught by its numbers."""
 
+import hashlib
 import re
 
 import numpy as np
 import pandas as pd
 import pytest
+from typer.testing import CliRunner
 
+from parity.cli.app import app
 from parity.compare.diff import diff
 from parity.evidence.checks import Answer, Comparison, Leeway, Match, Rule
+from parity.evidence.record import parse_evidence
 from parity.evidence.values import Table
 from parity.progress import SILENT
 from parity.validation.protocol import built_in
 from parity.validation.verify.audit import Audit
 from parity.validation.verify.checks import comparison_problems
+from parity.validation.verify.outputs import verify
 from parity.validation.verify.record import audit_record
 from tests.record.edits import call, check, edited, match
 
@@ -100,8 +105,15 @@ def test_each_edit_is_named(evidence, named):
 
 
 def test_any_other_edit_shows_in_the_run_id(evidence):
-    backdated = evidence.model_copy(update={"command": "parity suite --r 4.2"})
-    assert "no longer gives its run id" in problems(backdated)
+    content = evidence.to_json().replace(b"parity suite", b"parity suite --r 4.2")
+    assert problems(parse_evidence(content, "")).startswith("The evidence was altered")
+
+
+def test_a_record_from_before_a_field_was_added_still_verifies(evidence):
+    older = evidence.model_dump_json(exclude={"run_id", "logo"})
+    run_id = evidence.run_id[:-8] + hashlib.sha256(older.encode()).hexdigest()[:8]
+    content = older.replace("{", f'{{"run_id":"{run_id}",', 1).encode()
+    assert problems(parse_evidence(content, "")) == ""
 
 
 @pytest.mark.parametrize(("factor", "sound"), [(1 + 1e-6, True), (1.5, False)])
@@ -126,3 +138,14 @@ def test_a_rotation_may_differ_in_its_last_bits_on_another_machine(factor, sound
     names = dict.fromkeys(("id", "procedure", "call", "reference", "input_sha256"), "")
     comparison = Comparison(**names, outcome="agrees", matches=[elsewhere])
     assert (list(comparison_problems(comparison, built_in())) == []) == sound
+
+
+def test_two_tables_that_differ_cannot_be_recorded_as_agreeing(tmp_path):
+    for name, last in (("a.csv", 0.2), ("b.csv", 0.6)):
+        (tmp_path / name).write_text(f"variable,F1\nx,0.91\ny,0.82\nz,{last}1\n")
+    files = [str(tmp_path / name) for name in ("a.csv", "b.csv", "out")]
+    assert CliRunner().invoke(app, ["compare", *files[:2], "--out", files[2]]).exit_code == 1
+    assert verify(tmp_path / "out").problems == []
+    content = (tmp_path / "out" / "evidence.json").read_bytes()
+    forged = parse_evidence(content.replace(b'"passed":false', b'"passed":true'), "")
+    assert "recorded as agreeing" in problems(forged)

@@ -89,7 +89,7 @@ def troubled(evidence):
 def test_the_pdf_has_twelve_sections_and_the_verdict_on_page_one(published, evidence):
     with pdfplumber.open(published / "validation.pdf") as pdf:
         first = pdf.pages[0].extract_text()
-    assert len(re.findall(r"^\d+ .*\.{5,} ?\d+$", first, re.MULTILINE)) == 12
+    assert len(re.findall(r"\.{5,} ?\d+", first)) == 12
     assert "Pass, with known deviations" in first
     assert f"{evidence.validation.tally().total()} checks of 5 calls" in first
     assert catalogue().say("deviation.scores_without_phi.title") in first

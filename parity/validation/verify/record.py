@@ -6,9 +6,10 @@ from importlib.metadata import version
 from itertools import zip_longest
 
 from parity.evidence.assurance import Command, ProtocolUsed
-from parity.evidence.environment import with_run_id
+from parity.evidence.porting import PortingRecord
 from parity.evidence.record import Evidence
 from parity.evidence.validation import ValidationRecord
+from parity.evidence.values import Record
 from parity.progress import Progress
 from parity.validation.protocol import built_in, loosenings
 from parity.validation.verdict import judged
@@ -21,6 +22,7 @@ from parity.validation.verify.checks import (
 
 
 def audit_record(evidence: Evidence, audit: Audit, progress: Progress) -> None:
+    """`evidence` is as it was parsed from its file."""
     audit.evidence = evidence
     if (record := evidence.validation) and evidence.kind != "screen":
         # Another release may have had another built-in protocol.
@@ -34,14 +36,26 @@ def audit_record(evidence: Evidence, audit: Audit, progress: Progress) -> None:
             list(_verdict_problems(record, evidence.kind)),
             "The seeded faults, the trace of each requirement and the verdict.",
         )
-    if with_run_id(evidence).run_id != evidence.run_id:
+    if evidence.porting:
+        audit.settle(
+            list(_porting_problems(evidence.porting)),
+            "The verdict, against the recorded cells. The tables were not compared again.",
+        )
+    day = evidence.created[:10].replace("-", "")
+    if evidence.run_id != f"{day}-{_stored_hash(evidence, 'run_id')[:8]}":
         audit.problems.append(
             f"The evidence was altered: it no longer gives its run id, {evidence.run_id}."
         )
 
 
+def _stored_hash(record: Record, *without: str) -> str:
+    """Of the fields that the file had, so that those added by a later release do not count."""
+    stored = record.model_dump_json(exclude=set(without), exclude_unset=True)
+    return hashlib.sha256(stored.encode()).hexdigest()
+
+
 def _protocol_problems(used: ProtocolUsed, same_release: bool) -> Iterator[str]:
-    if used.protocol.sha256() != used.sha256:
+    if _stored_hash(used.protocol) != used.sha256:
         yield "The protocol was altered: it does not have the hash that is recorded for it."
     if same_release:
         if used.built_in and used.protocol != built_in():
@@ -91,3 +105,9 @@ def _verdict_problems(record: ValidationRecord, command: Command) -> Iterator[st
             yield f"The trace of requirement {(now or then).requirement} does not fit the checks."
     if again.verdict != record.verdict:
         yield f"The verdict is recorded as “{record.verdict}”, but should be “{again.verdict}”."
+
+
+def _porting_problems(record: PortingRecord) -> Iterator[str]:
+    fit = record.rotated if record.rotated and record.allow_rotation else record.direct
+    if record.passed and (fit is None or fit.beyond or record.only_in_a or record.only_in_b):
+        yield "The tables are recorded as agreeing, but the record lists differences."
