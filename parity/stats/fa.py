@@ -79,7 +79,7 @@ def fa(
     check_choice("scores", scores, ScoreMethod)
     if not min_err >= 0:
         raise InputError(f"min_err={min_err!r} is not valid. Give a small number such as 0.001.")
-    sample = read_sample(r, n_obs, use, cor, covar, correct, as_r=as_r)
+    sample = read_sample(r, n_obs, use, cor, covar, correct, bounded=not as_r)
     count = sample.check_factors("nfactors", nfactors)
     if fm in NEEDS_INVERSE:
         refuse_singular(sample.table, f"which fm={fm!r} cannot fit but minres can", sample.n_obs)

@@ -63,7 +63,7 @@ def principal(
     """
     check_choice("rotate", rotate, Rotate)
     check_choice("impute", impute, Impute)
-    sample = read_sample(r, n_obs, use, cor, covar, correct, as_r=as_r)
+    sample = read_sample(r, n_obs, use, cor, covar, correct, bounded=not as_r)
     count = sample.check_factors("nfactors", nfactors)
     departures = Departures(as_r)
 

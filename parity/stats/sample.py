@@ -73,9 +73,19 @@ class Sample:
 
 
 def read_sample(
-    data: Data, n_obs: int | None, use: Use, cor: Cor, covar: bool, correct: float, *, as_r: bool
+    data: Data,
+    n_obs: int | None,
+    use: Use,
+    cor: Cor,
+    covar: bool,
+    correct: float,
+    *,
+    bounded: bool = False,
 ) -> Sample:
-    """As psych reads its first argument: a symmetric table is a matrix, any other is raw data."""
+    """As psych reads its first argument: a symmetric table is a matrix, any other is raw data.
+
+    With `bounded`, a latent correlation of ±1 is refused.
+    """
     check_choice("cor", cor, Cor)
     check_choice("use", use, Use)
     frame = read_grades(data) if cor in ("poly", "tet") else numeric_frame(data)
@@ -85,7 +95,7 @@ def read_sample(
     if covar and cor not in ("cor", "pearson", "cov"):
         raise InputError(f"covar=True and cor={cor!r} ask for different matrices. Give one.")
     covar = covar or cor == "cov"
-    table = _matrix_of(frame, use, "cov" if covar else cor, correct, as_r)
+    table = _matrix_of(frame, use, "cov" if covar else cor, correct, bounded)
     usual = cor in ("cor", "pearson") and use.startswith("pairwise") and not covar
     return Sample(table, frame, len(frame), covar, pairwise_pearson=usual)
 
@@ -132,12 +142,14 @@ def _is_symmetric(values: Floats) -> bool:
     return not (np.abs(values - values.T) > _ROUNDING * np.outer(spreads, spreads)).any()
 
 
-def _matrix_of(rows: pd.DataFrame, use: Use, kind: Cor, correct: float, as_r: bool) -> pd.DataFrame:
+def _matrix_of(
+    rows: pd.DataFrame, use: Use, kind: Cor, correct: float, bounded: bool
+) -> pd.DataFrame:
     if kind in ("poly", "tet", "cov"):
         refuse_constants(rows, "so it shares nothing with the others")
     if kind == "poly" or kind == "tet":
         latent = (polychoric if kind == "poly" else tetrachoric)(rows, correct=correct)
-        if latent.unbounded and not as_r:
+        if latent.unbounded and bounded:
             first, second = latent.unbounded[0]
             raise Refusal(
                 f"Empty cells make the correlation of {first!r} and {second!r} ±1, so the matrix "
