@@ -4,18 +4,21 @@ import os
 import signal
 import sys
 import traceback
-from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
 
 from parity.cli import installations
+from parity.cli.compare import compare
 from parity.cli.doctor import doctor
 from parity.cli.ending import BAD_INPUT, NOT_CHECKED, say
+from parity.cli.migrate import migrate
 from parity.cli.protocol import protocol
 from parity.cli.report import report
 from parity.cli.run import demo, run, screen
+from parity.cli.sign import sign
+from parity.cli.suite import suite
+from parity.cli.verify import verify
 from parity.errors import ParityError, RUnavailable
 
 app = typer.Typer(
@@ -26,11 +29,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (run, screen, demo, report, protocol, doctor):
+for command in (run, screen, demo, migrate, compare, suite, verify, sign, report, protocol, doctor):
     app.command()(command)
-for name in ("suite", "migrate", "compare", "verify", "sign"):
-    if find_spec(f"parity.cli.{name}"):
-        app.command()(getattr(import_module(f"parity.cli.{name}"), name))
 app.add_typer(installations.app, name="r")
 
 

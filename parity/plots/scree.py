@@ -51,7 +51,7 @@ def scree(
         ax.update_datalim([(1, 0)])
     if thresholds:
         entries = [lettering.printable(entry) for entry in (label, *thresholds)]
-        legend = ax.legend(lines, entries, loc="upper right", frameon=False, fontsize=8)
+        legend = ax.legend(lines, entries, loc="upper right", edgecolor="none", fontsize=8)
         for text in legend.get_texts():
             text.set(color=canvas.INK, **lettering.style())
     return ax

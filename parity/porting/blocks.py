@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from parity.porting.lines import Line, Token
-from parity.porting.vocabulary import ABOUT_A_FACTOR, FACTOR
+from parity.porting.vocabulary import ABOUT_A_FACTOR, ABOUT_A_VARIABLE, FACTOR
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,11 @@ class Column:
     def texts(self) -> list[str]:
         return [cell.text if cell else "" for cell in self.cells]
 
+    @property
+    def is_extra(self) -> bool:
+        """Communalities, uniquenesses and the like."""
+        return bool(ABOUT_A_VARIABLE.fullmatch(self.title))
+
 
 @dataclass(frozen=True)
 class Block:
@@ -28,6 +33,13 @@ class Block:
     columns: list[Column]
     summaries: list[str]
     """The rows that were left out, such as SS loadings."""
+
+    def followed_by(self, more: "Block") -> "Block":
+        labels, columns = (
+            [Column(top.title, top.cells + low.cells) for top, low in zip(*parts, strict=True)]
+            for parts in ((self.labels, more.labels), (self.columns, more.columns))
+        )
+        return Block(self.lines + more.lines, labels, columns, self.summaries + more.summaries)
 
 
 def blocks_of(lines: Sequence[Line]) -> Iterator[Block]:

@@ -34,10 +34,7 @@ def diagnose(pair: Paired, data: pd.DataFrame) -> Diagnosis:
         warnings.simplefilter("ignore", ParityWarning)
         for_a, for_b = nearest_recipes(analyses, a), nearest_recipes(analyses, b)
         ours, theirs = _likeliest(list(for_a), list(for_b))
-        origins = (
-            _origin(analyses, ours, for_a[ours], a),
-            _origin(analyses, theirs, for_b[theirs], b),
-        )
+        origins = _origin(analyses, ours, for_a, a), _origin(analyses, theirs, for_b, b)
         if not all(origin.reproduced for origin in origins):
             return Diagnosis(outcome="unexplained", a=origins[0], b=origins[1])
         gap = float(by_signs_and_order(a, b, 0.0).excess.max())
@@ -80,13 +77,19 @@ def _with_data(pair: Paired, data: pd.DataFrame) -> tuple[Loadings, Loadings, pd
 
 
 def _likeliest(for_a: list[Recipe], for_b: list[Recipe]) -> tuple[Recipe, Recipe]:
-    """The two that differ least and, among those, depart least from what is usual."""
+    """A coarse table fits many recipes. Take the two that differ least and are most usual."""
 
-    def strangeness(pair: tuple[Recipe, Recipe]) -> tuple[int, int]:
+    def strangeness(pair: tuple[Recipe, Recipe]) -> int:
         unusual = sum(
-            (one.stop != "usual") + (one.divisor != "sample") + (one.power != 4) for one in pair
+            (one.stop != "usual")
+            + (one.divisor != "sample")
+            + (one.power != 4)
+            + (one.matrix == "spearman")
+            + (one.rotation in ("quartimax", "equamax"))
+            + (one.extraction in ("alpha", "wls", "gls"))
+            for one in pair
         )
-        return len(set(_differing(*pair)) - {"stop"}), unusual
+        return len(_differing(*pair)) + 2 * unusual
 
     return min(product(for_a, for_b), key=strangeness)
 
@@ -99,8 +102,10 @@ def _differing(ours: Recipe, theirs: Recipe) -> list[str]:
     return [name for name in names if getattr(ours, name) != getattr(theirs, name)]
 
 
-def _origin(analyses: Analyses, recipe: Recipe, gap: float, table: Loadings) -> Origin:
-    remarks = []
+def _origin(
+    analyses: Analyses, recipe: Recipe, gaps: dict[Recipe, float], table: Loadings
+) -> Origin:
+    gap, remarks = gaps[recipe], []
     if recipe.is_unfinished_ml:
         try:
             short = gap_between(analyses, replace(recipe, steps=None), table)
@@ -108,6 +113,9 @@ def _origin(analyses: Analyses, recipe: Recipe, gap: float, table: Loadings) -> 
         except InputError as error:
             remarks = [note("porting.diagnosis.unfinishable", error=str(error))]
     reproduced = gap <= CEILING * table.magnitude
+    methods = {(one.extraction, one.matrix, one.deletion, one.rotation, one.kaiser) for one in gaps}
+    if reproduced and len(methods) > 1:
+        remarks.append(note("porting.diagnosis.ambiguous"))
     return Origin(
         call=analyses.call(recipe), difference=gap, reproduced=reproduced, remarks=remarks
     )

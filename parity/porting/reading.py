@@ -10,6 +10,7 @@ from parity.evidence.values import Note, note
 from parity.porting.blocks import Block, Column, blocks_of
 from parity.porting.lines import Line, lines_of_cells, lines_of_text
 from parity.porting.loadings import Loadings
+from parity.porting.pages import rejoined
 from parity.porting.precision import rounding
 from parity.porting.vocabulary import ABOUT_A_FACTOR, ABOUT_A_VARIABLE, FACTOR, NAMES
 from parity.tables.decoding import checked, detect_encoding, open_text
@@ -41,7 +42,7 @@ class _Found:
 def read_loadings(path: Path, options: ReadOptions | None = None) -> tuple[Loadings, Source]:
     with reading(path):
         format, lines, notes = _lines(path, options or ReadOptions())
-        found = _only_table(_joined_where_wrapped(list(blocks_of(lines))))
+        found = _only_table(rejoined(list(blocks_of(lines))))
         shape = len(found.cells), len(found.factors)
         if shape[0] > MAX_COLUMNS or shape[1] > MOST_FACTORS:
             raise InputError(
@@ -83,34 +84,6 @@ def _lines(path: Path, options: ReadOptions) -> tuple[str, list[Line], list[Note
     return "Text", lines_of_text(text), [note("tables.encoding", name=encoding)]
 
 
-def _joined_where_wrapped(blocks: list[Block]) -> list[Block]:
-    """A printout that is too wide goes on below, with the same names under other titles."""
-    joined: list[Block] = []
-    for block in blocks:
-        if joined and _continues(joined[-1], block):
-            earlier = joined.pop()
-            block = replace(earlier, columns=earlier.columns + block.columns)
-        joined.append(block)
-    return joined
-
-
-def _continues(earlier: Block, block: Block) -> bool:
-    stems = [
-        {column.title.rstrip("0123456789") for column in one.columns if not _is_extra(column)}
-        for one in (earlier, block)
-    ]
-    return (
-        bool(block.labels and earlier.labels)
-        and earlier.labels[0].texts == block.labels[0].texts
-        and not {one.title for one in earlier.columns} & {one.title for one in block.columns}
-        and stems[1] <= stems[0]
-    )
-
-
-def _is_extra(column: Column) -> bool:
-    return bool(ABOUT_A_VARIABLE.fullmatch(column.title))
-
-
 def _only_table(blocks: list[Block]) -> _Found:
     candidates = [found for block in blocks if (found := _as_loadings(block))]
     if not candidates:
@@ -148,7 +121,7 @@ def _as_loadings(block: Block) -> _Found | None:
     if row_names == titles and all(map(FACTOR.fullmatch, titles)):
         return None  # The correlations of the factors.
     cells = [[cell.number if cell else None for cell in one.cells] for one in columns]
-    extra = [_is_extra(one) or bool(NAMES.fullmatch(one.title)) for one in columns]
+    extra = [one.is_extra or bool(NAMES.fullmatch(one.title)) for one in columns]
     transposed = _is_transposed(len(block.lines), extra.count(False), row_names, titles)
     if transposed:
         variables = [at for at, title in enumerate(titles) if not ABOUT_A_FACTOR.fullmatch(title)]

@@ -1,20 +1,70 @@
 """Every procedure. Runs, the suite, migration and the tests all go through this one list."""
 
-import pkgutil
 from collections.abc import Callable, Mapping
-from importlib import import_module
 from typing import Any
 
-from parity import procedures
 from parity.errors import InputError
+from parity.procedures import association, project_stages, rotation
+from parity.procedures.cases import COMPOSITE, GROUP_CASES
+from parity.procedures.components import PRCOMP, PRINCOMP, SCALE
+from parity.procedures.cor import COR, COV, PAIRWISE_COUNT
 from parity.procedures.declaration import Procedure
+from parity.procedures.fa import FA
+from parity.procedures.fa_parallel import FA_PARALLEL
+from parity.procedures.factanal import FACTANAL
+from parity.procedures.fuzzy import FUZZY_CLOSURE, FUZZY_CLUSTER
+from parity.procedures.hclust import CUTREE, DIST, HCLUST, RECT_HCLUST
+from parity.procedures.polychoric import POLYCHORIC, TETRACHORIC
+from parity.procedures.principal import PRINCIPAL
+from parity.procedures.project import PROJECT
+from parity.procedures.q_type import Q_TYPE
+from parity.procedures.suitability import COR_SMOOTH, CORTEST_BARTLETT, KMO
 
-PROCEDURES: Mapping[str, Procedure] = {
-    declared.name: declared
-    for module in pkgutil.iter_modules(procedures.__path__, "parity.procedures.")
-    for declared in vars(import_module(module.name)).values()
-    if isinstance(declared, Procedure)
-}
+_DECLARED = (
+    COR,
+    COV,
+    PAIRWISE_COUNT,
+    POLYCHORIC,
+    TETRACHORIC,
+    association.LAMBDA,
+    association.TAU,
+    association.GAMMA,
+    association.TAU_A,
+    association.TAU_B,
+    association.TAU_C,
+    association.CRAMER_V,
+    association.CORRELATION_RATIO,
+    SCALE,
+    DIST,
+    HCLUST,
+    CUTREE,
+    RECT_HCLUST,
+    FUZZY_CLOSURE,
+    FUZZY_CLUSTER,
+    COR_SMOOTH,
+    KMO,
+    CORTEST_BARTLETT,
+    FA_PARALLEL,
+    PRCOMP,
+    PRINCOMP,
+    PRINCIPAL,
+    FACTANAL,
+    FA,
+    rotation.VARIMAX,
+    rotation.PROMAX,
+    rotation.QUARTIMAX,
+    rotation.EQUAMAX,
+    rotation.OBLIMIN,
+    Q_TYPE,
+    COMPOSITE,
+    GROUP_CASES,
+    project_stages.ASSOCIATION_MATRIX,
+    project_stages.PAIR_MEASURES,
+    project_stages.REPRESENTATIVES,
+    project_stages.CASE_SCORES,
+    PROJECT,
+)
+PROCEDURES: Mapping[str, Procedure] = {procedure.name: procedure for procedure in _DECLARED}
 
 
 def procedure_for(function: str | Callable[..., Any]) -> Procedure:

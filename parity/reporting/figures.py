@@ -16,6 +16,7 @@ from matplotlib.text import Text
 
 from parity.fonts.shaping import needs_shaping
 from parity.plots.canvas import WIDTH, settled_size
+from parity.plots.lettering import Lettering
 from parity.reporting.typesetting import SVG_OPENING
 
 _SETTINGS = {"svg.hashsalt": "parity", "font.size": 8}
@@ -40,7 +41,7 @@ def svg(draw: Callable[[Axes], object], height: float, width: float = WIDTH) -> 
         words = "".join(text.get_text() for text in figure.findobj(Text))
         with rc_context({"svg.fonttype": "path" if needs_shaping(words) else "none"}):
             canvas.print_svg(drawn := io.StringIO())  # type: ignore[no-untyped-call]
-    parts = _plain(ElementTree.fromstring(drawn.getvalue()))
+    parts = _plain(ElementTree.fromstring(drawn.getvalue()), Lettering.of([words]))
     body = "".join(ElementTree.tostring(part, encoding="unicode") for part in parts)
     return Markup(
         f'{SVG_OPENING} width="{width:g}pt" height="{height:g}pt" viewBox="0 0 {width:g} '
@@ -48,15 +49,24 @@ def svg(draw: Callable[[Axes], object], height: float, width: float = WIDTH) -> 
     )
 
 
-def _plain(parent: Element) -> Iterator[Element]:
+def _plain(parent: Element, lettering: Lettering) -> Iterator[Element]:
     """The children with styles as attributes, and no idle groups: that prints in half the time."""
     for node in parent:
         node.tag, node.tail = node.tag.rpartition("}")[2], None
         node.attrib = {name.rpartition("}")[2]: value for name, value in node.items()}
         node.attrib |= dict(_DECLARATION.findall(node.attrib.pop("style", "")))
         node.attrib.pop("font-family", None)
+        if node.tag == "text" and "text-anchor" in node.attrib:
+            _anchor_at_start(node, lettering)
         if node.tag == "g" and node.keys() in ([], ["id"]):
-            yield from _plain(node)
+            yield from _plain(node, lettering)
         elif node.tag not in ("metadata", "style"):
-            node[:] = list(_plain(node))
+            node[:] = list(_plain(node, lettering))
             yield node
+
+
+def _anchor_at_start(text: Element, lettering: Lettering) -> None:
+    """WeasyPrint puts other text in a group of its own, whose edge Chrome's viewer shaves."""
+    share = {"start": 0, "middle": 0.5, "end": 1}[text.attrib.pop("text-anchor")]
+    width = lettering.width(text.text or "", float(text.attrib["font-size"].removesuffix("px")))
+    text.set("x", f"{float(text.get('x', 0)) - share * width:.2f}")

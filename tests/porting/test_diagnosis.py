@@ -114,3 +114,10 @@ def test_each_call_gives_its_recipes_table(gappy):
         for recipe in rng.choice(list(base.variants(3)), 3):
             called = eval(analyses.call(recipe), {"parity": parity, "data": gappy})
             assert_loadings_equal(called, analyses.table(recipe), tolerance=1e-4)
+
+
+def test_a_coarse_table_is_read_as_the_usual_method(varimax, data, compared):
+    theirs = parity.factanal(data, 3, normalize=False).loadings * (199 / 200) ** 0.5
+    record = compared(varimax.where(varimax.abs() > 0.3).round(2), theirs, data)
+    assert main(record) == ["kaiser"]
+    assert record.diagnosis.a.remarks[0].code == "porting.diagnosis.ambiguous"

@@ -161,3 +161,8 @@ def test_bad_tables_are_refused(text, message, saved):
 def test_a_blank_line_between_groups_loses_no_variable(saved):
     table, _ = read_loadings(saved(",F1,F2\na,.8,.1\nb,.7,.2\nc,.7,.2\n\nd,.1,.6\n,,\ne,.1,.5"))
     assert table.names == [*NAMES, "e"]
+
+
+def test_a_header_repeated_on_the_next_page_loses_no_variable(saved):
+    text = ",F1,F2\na,.8,.1\nb,.7,.2\nc,.7,.2\n\nPage 2\n,F1,F2\nd,.1,.6"
+    assert read_loadings(saved(text))[0].names == NAMES

@@ -13,13 +13,16 @@ from sklearn.utils import estimator_checks
 import parity
 from parity.sklearn import FactorAnalysis, RotatedPCA, Screener
 
+QUICK = parity.Settings().changed(iterations=10)
+
 
 @pytest.mark.filterwarnings("ignore::parity.ParityWarning")
-@pytest.mark.parametrize("kind", [RotatedPCA, FactorAnalysis, Screener])
-def test_scikit_learns_own_checks(kind):
-    estimator_checks.check_estimator(kind(), on_skip=None)
-    estimator_checks.check_transformer_get_feature_names_out_pandas(kind.__name__, kind())
-    estimator_checks.check_dataframe_column_names_consistency(kind.__name__, kind())
+@pytest.mark.parametrize("estimator", [RotatedPCA(), FactorAnalysis(), Screener(settings=QUICK)])
+def test_scikit_learns_own_checks(estimator):
+    name = type(estimator).__name__
+    estimator_checks.check_estimator(estimator, on_skip=None)
+    estimator_checks.check_transformer_get_feature_names_out_pandas(name, estimator)
+    estimator_checks.check_dataframe_column_names_consistency(name, estimator)
 
 
 def test_scores_are_the_librarys(data):
@@ -35,7 +38,7 @@ def test_scores_are_the_librarys(data):
 
 def test_a_search_over_a_pipeline_pickles_and_keeps_names(data):
     table = data.drop(columns="v02").assign(复制=data["v01"], constant=1.0)
-    steps = make_pipeline(Screener(), RotatedPCA(), LinearRegression())
+    steps = make_pipeline(Screener(settings=QUICK), RotatedPCA(), LinearRegression())
     grid = {"rotatedpca__n_components": [1, 3]}
     search = GridSearchCV(steps.set_output(transform="pandas"), grid, cv=2, error_score="raise")
     best = pickle.loads(pickle.dumps(search.fit(table, data["v02"]).best_estimator_))
@@ -46,8 +49,8 @@ def test_a_search_over_a_pipeline_pickles_and_keeps_names(data):
 
 def test_the_screener_keeps_what_screen_keeps_with_its_types():
     table = parity.demo_table()
-    kept = Screener(fuzzy_level=0.8).fit_transform(table)
-    expected = parity.screen(table, fuzzy_level=0.8, bootstrap=0).kept
+    kept = Screener(fuzzy_level=0.8, settings=QUICK).fit_transform(table)
+    expected = parity.screen(table, QUICK, fuzzy_level=0.8, bootstrap=5).kept
     pd.testing.assert_frame_equal(kept, table[expected])
 
 

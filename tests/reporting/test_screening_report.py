@@ -70,6 +70,14 @@ def test_the_provinces_in_chinese_point_out_the_wrong_cell_and_rank_the_cases():
     assert not re.search(r"\b(the|of|and|is)\b", text)
 
 
+def test_a_table_with_nothing_left_to_model_says_so_once_and_gives_the_way_out():
+    text = said(screened(parity.read_table(DATA / "examples" / "provinces.csv"), iterations=100))
+    first_page = text[: text.index("Contents")]
+    assert first_page.count("no common structure") == 1
+    assert "--model-on all" in first_page
+    assert "<span" not in text
+
+
 def test_findings_are_sentences_made_from_the_results():
     evidence = screened(parity.demo_table())
     record, text = evidence.screening, said(evidence)

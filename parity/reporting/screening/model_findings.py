@@ -20,7 +20,7 @@ class ModelFindings(View):
         record, sentences = self.record, []
         if record.pca:
             sentences.append(self._explained(record.pca, "decision.components"))
-        elif record.not_run.get("pca") == record.not_run.get("fa"):
+        elif self.why_not("pca") == self.why_not("fa"):
             sentences.append(self.say("not_run.pca"))
         else:
             sentences.append(self.not_run("pca"))

@@ -53,12 +53,14 @@ class View:
                 or (remark.stage == stage and not remark.note.code.startswith(_SAID_IN_PLACE))
             )
         )
-        sentences = dict.fromkeys(escape(self.words(note)) for note in notes)
+        sentences = dict.fromkeys(str(escape(self.words(note))) for note in notes)
         return [Markup(_FLAG.sub(r'<span class="whole">\g<0></span>', one)) for one in sentences]
 
     def not_run(self, stage: Stage) -> str:
-        why = self.record.not_run.get(stage)
-        return self.paragraph([self.say(f"not_run.{stage}"), self.words(why) if why else ""])
+        return self.paragraph([self.say(f"not_run.{stage}"), self.why_not(stage)])
+
+    def why_not(self, stage: Stage) -> str:
+        return self.words(self.record.not_run[stage]) if stage in self.record.not_run else ""
 
     @property
     def variables(self) -> list[Variable]:

@@ -1,0 +1,41 @@
+"""Tables that a printout breaks up, put together again."""
+
+from dataclasses import replace
+
+from parity.porting.blocks import Block
+
+
+def rejoined(blocks: list[Block]) -> list[Block]:
+    """A printout that is too wide goes on below, with the same names under other titles."""
+    joined: list[Block] = []
+    for block in blocks:
+        if joined and _continues(joined[-1], block):
+            earlier = joined.pop()
+            block = replace(earlier, columns=earlier.columns + block.columns)
+        elif joined and _is_next_page(joined[-1], block):
+            block = joined.pop().followed_by(block)
+        joined.append(block)
+    return joined
+
+
+def _continues(earlier: Block, block: Block) -> bool:
+    stems = [
+        {column.title.rstrip("0123456789") for column in one.columns if not column.is_extra}
+        for one in (earlier, block)
+    ]
+    return (
+        bool(block.labels and earlier.labels)
+        and earlier.labels[0].texts == block.labels[0].texts
+        and not {one.title for one in earlier.columns} & {one.title for one in block.columns}
+        and stems[1] <= stems[0]
+    )
+
+
+def _is_next_page(earlier: Block, block: Block) -> bool:
+    """The same titles again, over other variables."""
+    titles = [one.title for one in block.columns]
+    if titles != [one.title for one in earlier.columns] or len(block.labels) != len(earlier.labels):
+        return False
+    return bool(block.labels) and set(block.labels[0].texts).isdisjoint(
+        [*titles, *earlier.labels[0].texts]
+    )
