@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo test lint suite bench pdfa workflows
+.PHONY: demo test lint suite bench pdfa workflows picture
 
 demo: $(READY)
 	$(BIN)/parity demo
@@ -30,6 +30,9 @@ pdfa: $(READY)
 
 workflows: $(READY)
 	"$$($(BIN)/python -c 'from parity import conda; print(conda.install("actionlint", ["actionlint"]))')/bin/actionlint"
+
+picture: demo
+	$(BIN)/python tools/draw_pages.py
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

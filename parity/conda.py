@@ -107,5 +107,5 @@ async def _build(
         cache_dir=workshop / "packages",
         execute_link_scripts=False,
         show_progress=False,
-        reporter=Reporter(),
+        reporter=Reporter(),  # type: ignore[abstract]  # rattler calls only what is defined
     )

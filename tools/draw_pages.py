@@ -1,4 +1,4 @@
-"""Draws the README picture from the demo: `parity demo && python tools/draw_pages.py`."""
+"""Draws the README picture from the demo: `make picture`."""
 
 import sys
 from pathlib import Path

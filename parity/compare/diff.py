@@ -71,7 +71,9 @@ def _align(
     rules: Sequence[Rule], ours: Outputs, theirs: Outputs, leeway: Leeway
 ) -> Alignment | None:
     name = leeway.anchor
-    if name not in ours or name not in theirs or mismatch(ours[name], theirs[name], False):
+    if name is None or name not in ours or name not in theirs:
+        return None
+    if mismatch(ours[name], theirs[name], False):
         return None
     mine, other = _numbers(ours[name]), _numbers(theirs[name])
     if not (mine.size and np.isfinite(mine).all() and np.isfinite(other).all()):

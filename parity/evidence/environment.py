@@ -16,7 +16,7 @@ from parity.evidence.record import Evidence, Kind
 def new_evidence(kind: Kind, command: str, **parts: Any) -> Evidence:
     """The record of a command, stamped with the time and the versions."""
     created = now().isoformat().replace("+00:00", "Z")
-    stamp = {"run_id": "", "created": created, "environment": python_environment()}
+    stamp: dict[str, Any] = {"run_id": "", "created": created, "environment": python_environment()}
     return with_run_id(Evidence(kind=kind, command=command, **(stamp | parts)))
 
 

@@ -101,7 +101,7 @@ def _header(before: Sequence[Line], edge: int) -> tuple[list[Token], list[Line]]
     filled = [line for line in before if line.tokens]
     reaching = [at for at, line in enumerate(filled) if _beyond(line, edge)]
     while len(reaching) > 1 and _is_row(line := filled[reaching[-1]], edge):
-        if any(abs(token.number or 0) > 1 for token in _beyond(line, edge)):
+        if any(token.number and abs(token.number) > 1 for token in _beyond(line, edge)):
             break
         reaching.pop()
     if not reaching:

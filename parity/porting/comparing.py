@@ -132,7 +132,7 @@ def _fit(overlay: Overlay, freedom: Freedom, side: Side) -> TableFit:
         matrix=Table(rows=moved.factors, columns=fixed.factors, values=overlay.matrix.tolist()),
         a=Table.of(pd.DataFrame(a, fixed.names, fixed.factors)),
         b=Table.of(pd.DataFrame(b, fixed.names, fixed.factors)),
-        beyond=np.argwhere(overlay.excess).tolist(),
+        beyond=[(row, column) for row, column in np.argwhere(overlay.excess).tolist()],
         congruence=_congruence(a, b, overlay.allowed).tolist(),
         worst=WorstCell(
             variable=fixed.names[at[0]],

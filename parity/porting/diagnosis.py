@@ -56,7 +56,7 @@ def _with_data(pair: Paired, data: pd.DataFrame) -> tuple[Loadings, Loadings, pd
         )
     if pair.named:
         found = matches(names, [str(name) for name in data.columns])
-        silent = pair.a.blank.all(axis=1) & pair.b.blank.all(axis=1)
+        silent = pair.a.silent & pair.b.silent
         if absent := [name for at, name in enumerate(names) if not (at in found or silent[at])]:
             raise InputError(
                 f"The data lack {', '.join(listed(absent))}. Give the data that the tables were "

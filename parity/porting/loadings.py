@@ -45,6 +45,11 @@ class Loadings:
         return np.where(self.blank, 0.0, self.radius)
 
     @property
+    def silent(self) -> NDArray[np.bool_]:
+        """The rows that print no number."""
+        return np.asarray(self.blank.all(axis=1))
+
+    @property
     def magnitude(self) -> float:
         """1 for standardised loadings; for those of covariances, their power of ten."""
         return float(10 ** np.trunc(np.log10(np.abs(self.centre).max() or 1.0)))

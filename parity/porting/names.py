@@ -40,7 +40,7 @@ def paired(a: Loadings, b: Loadings) -> Paired:
     if not (_is_named(a) and _is_named(b)) and not _numbered_alike(a, b):
         return _by_position(a, b)
     ours, theirs = max(product(a.namings, b.namings), key=lambda pair: len(matches(*pair)))
-    silent_a, silent_b = a.blank.all(axis=1), b.blank.all(axis=1)
+    silent_a, silent_b = a.silent, b.silent
     found = {
         i: j
         for i, j in matches(ours, theirs).items()
@@ -67,7 +67,7 @@ def _by_position(a: Loadings, b: Loadings) -> Paired:
     rows_a, rows_b = (
         [
             at
-            for at, silent in enumerate(table.blank.all(axis=1))
+            for at, silent in enumerate(table.silent)
             if not (silent and table.namings and SENTENCE.search(table.names[at]))
         ]
         for table in (a, b)

@@ -136,7 +136,8 @@ class Analyses:
         if base.extraction == "principal":
             covar = base.matrix == "covariance"
             loadings = principal(matrix, count, rotate="none", covar=covar).loadings
-            return loadings / np.linalg.norm(loadings, axis=0) ** (base.scaling == "eigenvectors")
+            is_unit = base.scaling == "eigenvectors"
+            return loadings.div(np.linalg.norm(loadings, axis=0)) if is_unit else loadings
         if base.extraction != "ml":
             options = {"fm": base.extraction, **_iterating(base)}
             return fa(matrix, count, rotate="none", scores="none", **options).loadings
@@ -188,9 +189,10 @@ class Analyses:
             matrix = _spelt(function, rows, use="pairwise", **method)
             return _spelt("factanal", f"covmat={matrix}", f"factors={count}", **options)
         options = {"rotate": recipe.rotation, **kaiser}
-        options |= {"covariance": {"covar": True}, "spearman": {"cor": "spearman"}}.get(
-            recipe.matrix, {}
-        )
+        if recipe.matrix == "covariance":
+            options["covar"] = True
+        elif recipe.matrix == "spearman":
+            options["cor"] = "spearman"
         if recipe.extraction == "principal":
             return _spelt("principal", rows, count, **options)
         return _spelt("fa", rows, count, fm=recipe.extraction, **_iterating(recipe), **options)

@@ -76,7 +76,7 @@ def oblique(moved: Loadings, free: Overlay) -> Overlay | None:
     for phi in _likely_correlations(free.matrix):
         values, vectors = np.linalg.eigh(phi)
         root = _unit_rows(vectors * np.sqrt(np.maximum(values, LEAST_EIGENVALUE)))
-        start = np.stack([root, _unit_rows(np.linalg.solve(free.matrix, root))])
+        start = np.stack([root, _unit_rows(np.asarray(np.linalg.solve(free.matrix, root)))])
         turn = _search(moved, free.fixed, free.tolerance, _between_patterns, start)
         least = np.linalg.svd(_unit_rows(turn.parameters), compute_uv=False).min() ** 2
         if turn.overlay.agrees and least >= LEAST_EIGENVALUE:

@@ -1,5 +1,6 @@
 """The cases of components, factors, rotations and what goes before and after them."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -38,6 +39,10 @@ def _likelihood(data: Dataset) -> Arguments:
 
 def _started(data: Dataset) -> Arguments:
     return {**_likelihood(data), "start": np.full((data.numbers.shape[1], 1), 0.5)}
+
+
+def _oblique(given: Callable[[Dataset], Arguments], option: str) -> Callable[[Dataset], Arguments]:
+    return lambda data: {**given(data), option: "oblimin"}
 
 
 def _few_rows(data: Dataset) -> Arguments | None:
@@ -137,7 +142,7 @@ MODEL_GRIDS = (
     Grid("varimax", _unrotated, {"normalize": SWITCH, "eps": (None, 1e-9)}, home="Thurstone"),
     Grid("promax", _unrotated, {"normalize": SWITCH, "m": (None, 2, 3)}, home="Thurstone"),
     *(
-        Grid(name, _unrotated, {"normalize": SWITCH}, home="Thurstone")
+        Grid(name, _unrotated, {"normalize": SWITCH}, ("algorithm",), "Thurstone")
         for name in ("quartimax", "equamax", "oblimin")
     ),
     Grid("principal", _components, _MODEL, ("rotate",), "mtcars", 2),
@@ -150,6 +155,14 @@ MODEL_GRIDS = (
     Grid("fa", _factors, _FA, ("fm", "rotate", "scores"), "attitude", 5),
     Grid("fa", _factors, {"covar": (True,), "nfactors": (1, 3)}, (), "swiss", 0),
     Grid("fa", _with_gaps, literals=("use",), home="airquality", view="gaps"),
+    *(
+        Grid(name, _oblique(given, option), {}, ("algorithm",), "Harman74.cor", 0)
+        for name, given, option in (
+            ("principal", _components, "rotate"),
+            ("factanal", _likelihood, "rotation"),
+            ("fa", _factors, "rotate"),
+        )
+    ),
     *(
         grid
         for name in ("principal", "fa")

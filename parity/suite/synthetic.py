@@ -54,10 +54,11 @@ def _collinear(seed: int, n: int, p: int) -> pd.DataFrame:
 
 
 def _heywood(seed: int) -> pd.DataFrame:
-    """The first variable is its factor, with nothing unique."""
+    """The first variable shares its neighbours' errors, so its uniqueness is sought below zero."""
     stream = RandomStream(seed)
-    common = _normals(stream, 60, 2)[:, np.arange(7) % 2]
-    return _frame(common + _normals(stream, 60, 7) * [0, 1, 1, 1, 1, 1, 1])
+    common, errors = _normals(stream, 60, 2)[:, np.arange(7) % 2], _normals(stream, 60, 7)
+    errors[:, 0] = 0.15 * errors[:, ::2].sum(axis=1)
+    return _frame(common + errors)
 
 
 def _with_gaps(seed: int, table: pd.DataFrame, share: float) -> pd.DataFrame:

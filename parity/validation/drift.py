@@ -3,8 +3,9 @@
 import hashlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import pandas as pd
 
@@ -94,11 +95,13 @@ def _movements(before: Comparison, now: Comparison, upstream: Side) -> Iterator[
 
 def _moved(before: Comparison, now: Comparison, engine: Engine) -> dict[str, Movement]:
     (old, _), (new, match) = (_answer(one, engine) for one in (before, now))
-    place = {"comparison": now.id, "procedure": now.procedure, "reference": now.reference}
+    movement = partial(
+        Movement, comparison=now.id, procedure=now.procedure, reference=now.reference, side=engine
+    )
     if (old.error is None) != (new.error is None):
         code = "drift.refuses" if new.error else "drift.answers"
         remark = note(code, error=new.error or old.error or "")
-        return {"": Movement(**place, side=engine, field="", remark=remark)}
+        return {"": movement(field="", remark=remark)}
     # R's own answer is in the first match, and our default one in the last.
     checks = [*before.checks, *(now.checks if engine == "python" else reversed(now.checks))]
     rules = {one.rule.field: _rule(one.rule, one, new) for one in checks if one.rule}
@@ -109,7 +112,7 @@ def _moved(before: Comparison, now: Comparison, engine: Engine) -> dict[str, Mov
     # A field that only one release of the product compares has not moved.
     shared = [rule for name, rule in rules.items() if name in tables_then and name in tables_now]
     return {
-        check.rule.field: Movement(**place, side=engine, field=check.rule.field, **_what(check))
+        check.rule.field: movement(field=check.rule.field, **_what(check))
         for check in diff(shared, tables_now, tables_then, match.leeway, unsteady).checks
         if check.rule and check.outcome == "differs"
     }
@@ -139,7 +142,7 @@ def _tables(answer: Answer) -> dict[str, pd.DataFrame]:
     return {name: table.frame() for name, table in (answer.outputs | answer.sketches).items()}
 
 
-def _what(check: Check) -> dict[str, object]:
+def _what(check: Check) -> dict[str, Any]:
     if check.worst is None:
         return {"remark": note("drift.layout")}
     cell = check.worst

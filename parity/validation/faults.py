@@ -53,11 +53,11 @@ class _Planted:
 
 def _nudged_value(site: _Site) -> _Planted | None:
     rule = site.find(lambda rule, table: _measured(rule, table) and rule.follows is None)
-    return rule and _nudge(site, rule)
+    return _nudge(site, rule) if rule else None
 
 
 def _nudged_loading(site: _Site) -> _Planted | None:
-    return site.anchor and _nudge(site, site.anchor)
+    return _nudge(site, site.anchor) if site.anchor else None
 
 
 def _nudge(site: _Site, rule: Rule) -> _Planted | None:
@@ -65,7 +65,7 @@ def _nudge(site: _Site, rule: Rule) -> _Planted | None:
     allowed = limits(rule, table.to_numpy(), site.leeway.condition)[-1, 0]
     scale = max(1.0, np.abs(table.to_numpy()).max())
     size = min(max(_LEAST_NUDGE, 10 * allowed), _MOST_NUDGE * scale)
-    table.iloc[-1, 0] += size
+    table.iat[-1, 0] = table.to_numpy()[-1, 0] + size
     what = note("planted.nudge", field=rule.field, row=table.index[-1], size=size)
     return _Planted(rule.field, {rule.field: table}, what)
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from parity.errors import RUnavailable
+from parity.evidence.checks import Comparison
 from parity.evidence.environment import new_evidence
 from parity.evidence.record import Evidence
 from parity.evidence.validation import Inputs, InputSeen
@@ -67,7 +68,7 @@ class _Witness(ExitStack):
         self._threads = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
         self._project: Future[Given] | None = None
         self._held: Future[InputSeen | None] | None = None
-        self._stages: list[Future[object]] = []
+        self._stages: list[Future[Comparison]] = []
 
     def __enter__(self) -> Self:
         # Registered first, so that R is stopped before the threads that wait for it are joined.
