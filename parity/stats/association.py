@@ -12,7 +12,7 @@ import pandas as pd
 from parity.stats.categories import column, contingency_table, paired_codes
 from parity.stats.contingency import Direction, cramer_v_of, epsilon_of, lambda_of, ratio, tau_of
 from parity.stats.cor import check_same_rows
-from parity.stats.inputs import Data, check_choice, numeric_frame
+from parity.stats.inputs import Data, check_choice, check_flags, numeric_frame
 from parity.stats.kendall import PairCounts, count_pairs, table_pairs
 from parity.stats.ranks import Coded
 
@@ -35,11 +35,13 @@ def goodman_kruskal_tau(x: Data, y: Data | None = None, direction: Direction = "
 
 def cramer_v(x: Data, y: Data | None = None, correct: bool = False) -> float:
     """Cramér's V. `correct` removes the bias that makes noise with many levels look associated."""
+    check_flags(correct=correct)
     return float(cramer_v_of(contingency_table(x, y), correct))
 
 
 def correlation_ratio(x: Data, y: Data, correct: bool = False) -> float:
     """η between the groups `x` and the numbers `y`, or with `correct` its unbiased form ε."""
+    check_flags(correct=correct)
     labels, values = column(x, "x"), numeric_frame(column(y, "y")).to_numpy().ravel()
     check_same_rows(x, y)
     both = labels.notna().to_numpy() & ~np.isnan(values)

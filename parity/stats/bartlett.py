@@ -8,7 +8,7 @@ from scipy.special import chdtrc
 
 from parity.errors import InputError, Refusal
 from parity.stats.display import Block, Result
-from parity.stats.inputs import Data, check_count
+from parity.stats.inputs import Data, check_count, check_flags
 from parity.stats.matrices import read_correlations, refuse_singular
 
 
@@ -33,6 +33,7 @@ def cortest_bartlett(r: Data, n: int | None = None, *, as_r: bool = False) -> Sp
     A singular matrix is refused. `as_r=True` computes the statistic regardless, as R does: it is
     then the logarithm of a rounding error, and differs from one machine to the next.
     """
+    check_flags(as_r=as_r)
     matrix, raw = read_correlations(r)
     if raw is not None and n not in (None, len(raw)):
         raise InputError(f"n={n!r}, but the data have {len(raw)} rows. Leave n out for raw data.")

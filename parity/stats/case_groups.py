@@ -11,7 +11,7 @@ from parity.stats.cuts import cutree
 from parity.stats.display import Block, Result
 from parity.stats.dist import dist
 from parity.stats.hclust import Linkage, Tree, hclust
-from parity.stats.inputs import Data, numeric_frame
+from parity.stats.inputs import Data, check_count, numeric_frame
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -35,7 +35,7 @@ def group_cases(scores: Data, k: int, method: Linkage = "ward.D2") -> CaseGroups
     if complete.sum() < 2:
         raise Refusal("Fewer than two cases have all their scores. Fill the gaps.", "too_few_rows")
     tree = hclust(dist(frame[complete]), method)
-    numbers = cutree(tree, k).to_numpy()
+    numbers = cutree(tree, check_count("k", k, least=0)).to_numpy()
     groups = pd.Series(pd.NA, index=frame.index, dtype="Int64", name="group")
     groups.iloc[np.flatnonzero(complete)] = numbers
     return CaseGroups(groups, frame[complete].groupby(numbers).mean(), tree)

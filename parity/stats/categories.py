@@ -7,10 +7,11 @@ import pandas as pd
 
 from parity.errors import InputError, Refusal
 from parity.stats.cor import check_same_rows
-from parity.stats.inputs import Data, Floats, numeric_frame
+from parity.stats.inputs import Data, Floats, holds_numbers, numeric_frame, quoted
 from parity.stats.ranks import Integers
 
 MOST_CELLS = 25_000_000
+_MOST_UNNAMED_LEVELS = 12
 
 
 def contingency_table(x: Data, y: Data | None, ordered: bool = False) -> Floats:
@@ -54,9 +55,9 @@ def ordinal_values(values: "pd.Series[Any]") -> "pd.Series[Any]":
         if values.cat.ordered:
             return (values.cat.codes.astype(float) + 1).where(values.notna())
         values = values.astype(object).infer_objects()
-    if values.dtype.kind not in "biufmM" and values.notna().any():
+    if values.dtype.kind not in "mM" and values.notna().any() and not holds_numbers(values):
         raise InputError(
-            f"The levels of {values.name!r} have no order, and the alphabet is not one. "
+            f"The levels of {quoted(values.name)} have no order, and the alphabet is not one. "
             "Give pd.Categorical(values, categories=[lowest, ..., highest], ordered=True)."
         )
     return values
@@ -66,7 +67,13 @@ def _given_table(x: Data, ordered: bool) -> Floats:
     advice = "Give two columns as x and y, or a table of counts such as pd.crosstab(x, y)."
     if np.ndim(x) != 2:
         raise InputError(f"x is not a table. {advice}")
-    frame = numeric_frame(x)
+    numbered = isinstance(x, pd.DataFrame) and x.index.name is None and x.index.dtype.kind == "i"
+    if numbered and len(np.asarray(x)) > _MOST_UNNAMED_LEVELS:
+        raise InputError(
+            f"x looks like rows of data, not counts. {advice} If it holds counts, give "
+            "x.to_numpy()."
+        )
+    frame = _without_margins(numeric_frame(x))
     counts = frame.to_numpy()
     if not (counts >= 0).all():
         raise InputError(f"x has negative or missing counts. {advice}")
@@ -76,3 +83,16 @@ def _given_table(x: Data, ordered: bool) -> Floats:
             if axis.name is not None and axis.is_monotonic_increasing:
                 ordinal_values(axis.to_series())
     return counts[np.ix_(counts.any(axis=1), counts.any(axis=0))]
+
+
+def _without_margins(table: pd.DataFrame) -> pd.DataFrame:
+    """`pd.crosstab(margins=True)` and R's `addmargins` end both axes with totals of one name."""
+    counts, name = table.to_numpy(), table.index[-1]
+    totalled = (
+        isinstance(name, str)
+        and name == table.columns[-1]
+        and min(counts.shape) > 2
+        and np.allclose(counts[:-1].sum(axis=0), counts[-1])
+        and np.allclose(counts[:, :-1].sum(axis=1), counts[:, -1])
+    )
+    return table.iloc[:-1, :-1] if totalled else table

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -13,13 +12,12 @@ from parity.stats.inputs import Data
 from parity.stats.plotting import Plots
 from parity.stats.scores import matching_columns, weighted
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Components(Result, Plots):
     """Unrotated principal components, with eigenvectors of unit length."""
+
+    _SCREE_AXES = ("Component", "Variance")
 
     sdev: "pd.Series[float]"
     """The standard deviation of every component."""
@@ -49,17 +47,15 @@ class Components(Result, Plots):
         centres, spreads = (np.asarray(one, dtype=float) for one in (self.center, self.scale))
         return weighted(rows, self.loadings, centres, spreads)
 
-    def plot_scree(self, ax: "Axes | None" = None) -> "Axes":
-        from parity.plots.scree import scree
-
-        return scree(self.sdev**2, kept=self.loadings.shape[1], ylabel="Variance", ax=ax)
-
     def _plotted(self) -> tuple["pd.Series[float]", pd.DataFrame, pd.DataFrame | None]:
         """The eigenvectors as they are, with the scores that belong to them."""
         return self.sdev**2, self.loadings, self.scores
 
     def _blocks(self) -> Iterator[Block]:
         yield "Importance of components:"
-        yield self.summary()
+        table = self.summary().map("{:.3f}".format)
+        # Deviations are in the data's units, which three places may not reach.
+        table.iloc[0] = self.sdev.map("{:.4g}".format).to_numpy()
+        yield table
         yield "Eigenvectors:"
         yield self.loadings

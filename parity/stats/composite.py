@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from parity.errors import InputError
 from parity.stats.display import Block, Result
-from parity.stats.inputs import Data, numeric_frame
+from parity.stats.inputs import Data, check_flags, numeric_frame
 from parity.stats.model import FactorModel
 from parity.stats.scaling import per_column
 
@@ -46,6 +46,7 @@ def composite(
     and their `weights`. `normalize` makes the weights sum to 1, which leaves the ranks as they are.
     The ranks depend on the dimensions' signs: each has loadings that sum positive.
     """
+    check_flags(normalize=normalize)
     scores, given = scores_and_weights(model, weights)
     if normalize:
         if not given.sum() > 0:
@@ -65,7 +66,10 @@ def scores_and_weights(
         scores = model.scores
         weights = model.variance.loc["Proportion Var"].to_numpy() if weights is None else weights
     elif weights is None:
-        raise InputError("A table of scores needs weights. Give them, or give the fitted model.")
+        raise InputError(
+            "A table of scores needs weights. Give both, or give a result of principal, factanal "
+            "or fa."
+        )
     else:
         scores = numeric_frame(model)
     numbers = per_column("weights", weights, scores)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from parity.errors import InputError, Refusal
-from parity.stats.inputs import Data, Floats, check_choice, numeric_frame
+from parity.stats.inputs import Data, Floats, check_choice, numeric_frame, quoted
 from parity.stats.kendall import kendall
 from parity.stats.pearson import moments, pearson, shared_rows
 from parity.stats.ranks import spearman
@@ -62,7 +62,7 @@ def refuse_gaps(frame: pd.DataFrame, remedy: str) -> None:
     gaps = np.isnan(frame.to_numpy()).any(axis=0)
     if gaps.any():
         name = frame.columns[gaps][0]
-        raise Refusal(f"Column {name!r} has missing values. {remedy}", "missing_values")
+        raise Refusal(f"Column {quoted(name)} has missing values. {remedy}", "missing_values")
 
 
 def check_same_rows(x: Data, y: Data) -> None:

@@ -27,7 +27,7 @@ def cutree(
 
     Groups are numbered from 1 by their first member.
     """
-    cuts = _given(k, h)
+    cuts = _given(tree, k, h)
     counts = [_count_at(tree, cut) if k is None else cut for cut in cuts]
     groups = [_groups(tree, _check_range(count, 1, len(tree.order))) for count in counts]
     if np.asarray(h if k is None else k).ndim == 0:
@@ -41,7 +41,7 @@ def rect_hclust(tree: "Tree", k: int | None = None, h: float | None = None) -> "
     There are at least two boxes, and fewer than objects. Unlike `cutree`, a merge at exactly the
     height `h` is cut.
     """
-    cut, *more = _given(k, h)
+    cut, *more = _given(tree, k, h)
     if more:
         raise InputError("rect_hclust makes one cut. Give one number, or use cutree.")
     if k is None:
@@ -57,7 +57,11 @@ def rect_hclust(tree: "Tree", k: int | None = None, h: float | None = None) -> "
     return pd.Series(groups, index=tree.labels, name="group")
 
 
-def _given(k: int | Sequence[int] | None, h: float | Sequence[float] | None) -> list[float]:
+def _given(
+    tree: "Tree", k: int | Sequence[int] | None, h: float | Sequence[float] | None
+) -> list[float]:
+    if not hasattr(tree, "height"):
+        raise InputError(f"A {type(tree).__name__} is not a tree. Give the result of hclust.")
     if (k is None) == (h is None):
         raise InputError("Give either k, a number of groups, or h, a height.")
     cuts = np.ravel(np.asarray(h if k is None else k))

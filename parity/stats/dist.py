@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from parity.errors import InputError
-from parity.stats.inputs import Data, Floats, check_choice, numeric_frame
+from parity.stats.inputs import Data, Floats, check_choice, check_number, numeric_frame
 
 Metric = Literal["euclidean", "maximum", "manhattan", "canberra", "binary", "minkowski"]
 
@@ -21,8 +21,7 @@ def dist(x: Data, method: Metric = "euclidean", p: float = 2) -> pd.DataFrame:
     column in common are NaN apart. `p` is the power of the Minkowski distance.
     """
     check_choice("method", method, Metric)
-    if not (isinstance(p, int | float | np.number) and 0 < p < np.inf):
-        raise InputError(f"p={p!r} is not valid. Give a power above 0.")
+    check_number("p", p, 0, strictly=True)
     frame = numeric_frame(x)
     if len(frame) > MOST_ROWS:
         raise InputError(

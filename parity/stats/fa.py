@@ -1,18 +1,18 @@
 """Exploratory factor analysis, as psych's `fa`."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import pandas as pd
 
-from parity.errors import InputError
 from parity.stats import rotation as rotations
 from parity.stats.cor import Use
 from parity.stats.deviations import Departures, Deviation
 from parity.stats.extraction import NEEDS_INVERSE, Method, extract, ml_optimum
 from parity.stats.fa_weights import fa_weights, fails_with_one_factor
-from parity.stats.fit import indices, likelihood_test, misfit
+from parity.stats.fit import indices, likelihood_test, misfit, most_factors
 from parity.stats.gradient_projection import Algorithm
-from parity.stats.inputs import Data, check_choice, check_count
+from parity.stats.inputs import Data, check_choice, check_count, check_flags, check_number
 from parity.stats.likelihood import LOWEST_UNIQUENESS
 from parity.stats.matrices import refuse_singular
 from parity.stats.model import FactorModel, counted, shared_fields
@@ -27,6 +27,8 @@ _PREFIXES = {"minres": "MR", "alpha": "alpha"}
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class Fa(FactorModel):
+    _SCREE_AXES = ("Factor", "Eigenvalue")
+
     fm: Method
     e_values: "pd.Series[float]"
     """The eigenvalues of the matrix itself."""
@@ -44,6 +46,15 @@ class Fa(FactorModel):
 
     def _title(self) -> str:
         return f"Factor analysis by {self.fm}"
+
+    def _sentences(self) -> Iterable[str]:
+        if self.dof < 0:
+            yield (
+                f"With {self.dof} degrees of freedom, other loadings fit as well. The most factors "
+                f"that {len(self.loadings)} variables identify is "
+                f"{most_factors(len(self.loadings))}."
+            )
+        yield from super()._sentences()
 
     def _measures(self) -> dict[str, float | None]:
         return {"RMS residual": self.rms, "RMSEA": self.rmsea, "TLI": self.tli, "BIC": self.bic}
@@ -77,8 +88,8 @@ def fa(
     check_choice("fm", fm, Method)
     check_choice("rotate", rotate, Rotate)
     check_choice("scores", scores, ScoreMethod)
-    if not min_err >= 0:
-        raise InputError(f"min_err={min_err!r} is not valid. Give a small number such as 0.001.")
+    check_number("min_err", min_err, 0)
+    check_flags(smc=smc)
     sample = read_sample(r, n_obs, use, cor, covar, correct, bounded=not as_r)
     count = sample.check_factors("nfactors", nfactors)
     if fm in NEEDS_INVERSE:

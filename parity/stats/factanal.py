@@ -11,15 +11,23 @@ from parity.stats.cor import cor, refuse_gaps
 from parity.stats.deviations import Departures, Deviation
 from parity.stats.fit import chi_square, most_factors
 from parity.stats.gradient_projection import Algorithm
-from parity.stats.inputs import Data, Floats, check_choice, check_count, numeric_frame
+from parity.stats.inputs import (
+    Data,
+    Floats,
+    check_choice,
+    check_count,
+    check_number,
+    numeric_frame,
+)
 from parity.stats.likelihood import LOWEST_UNIQUENESS, PARSCALE, PATIENT_ITERATIONS, Likelihood
-from parity.stats.matrices import refuse_singular, refuse_undefined
+from parity.stats.matrices import is_matrix, refuse_singular, refuse_undefined
 from parity.stats.model import FactorModel, counted, shared_fields
 from parity.stats.optimiser import R_ITERATIONS, Minimum, minimise
 from parity.stats.orientation import arranged, descending_order, has_equal_columns, numbered, signed
 from parity.stats.random import RandomStream, Seed
 from parity.stats.rotation import PROMAX, Rotate, Rotation
 from parity.stats.sample import Sample, check_row_count, read_matrix
+from parity.stats.scaling import by_name
 from parity.stats.scores import ScoreMethod, score, score_weights
 
 
@@ -66,8 +74,7 @@ def factanal(
     check_choice("scores", scores, ScoreMethod)
     check_choice("rotation", rotation, Rotate)
     count = check_count("factors", factors)
-    if not 0 < lower < 1:
-        raise InputError(f"lower={lower!r} is not valid. Give a number between 0 and 1.")
+    check_number("lower", lower, 0, 1, strictly=True)
     sample = _read(x, covmat, n_obs, count)
     departures = Departures(as_r)
 
@@ -110,8 +117,8 @@ def _read(x: Data | None, covmat: Data | None, n_obs: int | None, factors: int) 
         _refuse_size(len(sample.table), factors)
     elif x is not None and covmat is None:
         rows = numeric_frame(x)
-        if rows.index.equals(rows.columns):
-            raise InputError("x is labelled like a correlation matrix. Give it as covmat=.")
+        if len(rows) > 2 and is_matrix(rows):
+            raise InputError("x is a correlation or covariance matrix. Give it as covmat=.")
         check_row_count(rows, n_obs)
         refuse_gaps(rows, "Drop those rows, or give pairwise correlations as covmat=.")
         _refuse_size(rows.shape[1], factors)
@@ -144,7 +151,7 @@ def _usual_starts(sample: Sample, factors: int, nstart: int, seed: Seed | None) 
 
 
 def _starts(start: Data, sample: Sample) -> list[Floats]:
-    columns = numeric_frame(start).to_numpy()
+    columns = numeric_frame(by_name("start", start, sample.table.columns)).to_numpy()
     if len(columns) != len(sample.table) or np.isnan(columns).any():
         raise InputError(f"start needs a uniqueness for each of the {len(sample.table)} variables.")
     return list(columns.T)

@@ -6,8 +6,13 @@ from scipy.cluster.hierarchy import cophenet, linkage
 from scipy.spatial.distance import squareform
 
 from parity.errors import InputError
-from parity.stats.inputs import Data, numeric_frame
-from parity.stats.matrices import is_correlation, refuse_asymmetry, refuse_undefined
+from parity.stats.inputs import Data, check_flags, check_number, numeric_frame
+from parity.stats.matrices import (
+    is_correlation,
+    refuse_asymmetry,
+    refuse_shuffled,
+    refuse_undefined,
+)
 
 # Similarities and the level are compared in units of 1e-12, so no cut hangs on the last bit.
 _UNITS = 1e12
@@ -19,7 +24,9 @@ def fuzzy_closure(r: Data, signed: bool = False) -> pd.DataFrame:
     The closure of a pair is the weakest link of the strongest chain between them. That is the
     height at which single linkage joins them, so no matrix power is taken.
     """
+    check_flags(signed=signed)
     frame = numeric_frame(r)
+    refuse_shuffled(frame)
     if not is_correlation(frame):
         raise InputError(
             "r is not a correlation matrix: square, within ±1, with ones on the diagonal. "
@@ -39,8 +46,7 @@ def fuzzy_cluster(r: Data, level: float = 0.885, signed: bool = False) -> "pd.Se
 
     Groups are numbered from 1 by their first member. The default level is |r| > 0.77.
     """
-    if not (isinstance(level, int | float | np.number) and 0 <= level <= 1):
-        raise InputError(f"level={level!r} is not valid. Give a number from 0 to 1.")
+    check_number("level", level, 0, 1)
     closure = fuzzy_closure(r, signed)
     together = np.rint(closure.to_numpy() * _UNITS) > np.rint(level * _UNITS)
     np.fill_diagonal(together, True)

@@ -14,7 +14,8 @@ from scipy.spatial.distance import squareform
 from parity.errors import InputError, ParityWarning, Refusal
 from parity.stats.cuts import cutree, rect_hclust
 from parity.stats.display import Block, Result
-from parity.stats.inputs import Data, Floats, check_choice, numeric_frame
+from parity.stats.inputs import Data, Floats, check_choice, numeric_frame, quoted
+from parity.stats.matrices import is_correlation, refuse_shuffled
 from parity.stats.ranks import Integers
 
 if TYPE_CHECKING:
@@ -88,7 +89,8 @@ def hclust(d: Data, method: Linkage = "complete", members: ArrayLike | None = No
     if np.isnan(distances).any():
         first, second = labels[np.argwhere(np.isnan(distances))[0]]
         raise Refusal(
-            f"The distance between {first!r} and {second!r} is missing. Drop one of them.",
+            f"The distance between {quoted(first)} and {quoted(second)} is missing. Drop one of "
+            "them.",
             "missing_values",
         )
     sizes = np.ones(len(labels)) if members is None else numeric_frame(members).to_numpy().flatten()
@@ -106,7 +108,8 @@ def hclust(d: Data, method: Linkage = "complete", members: ArrayLike | None = No
 def _read_distances(d: Data) -> tuple[Floats, "pd.Index[Any]"]:
     """A new symmetric matrix from the lower triangle, and the objects' labels."""
     # Cases may share a name, so the labels are kept apart from the check of the numbers.
-    given = numeric_frame(d.to_numpy() if isinstance(d, pd.DataFrame) else d).to_numpy()
+    frame = numeric_frame(d.to_numpy() if isinstance(d, pd.DataFrame) else d)
+    given = frame.to_numpy()
     n = isqrt(2 * len(given)) + 1
     if np.ndim(d) == 1 and len(given) == n * (n - 1) // 2:
         return squareform(given.ravel()), pd.RangeIndex(n)
@@ -114,6 +117,15 @@ def _read_distances(d: Data) -> tuple[Floats, "pd.Index[Any]"]:
         raise InputError(
             f"d has the shape {np.shape(d)}, so it is not a distance matrix. "
             "Give 1 - cor(x) to cluster columns, or dist(x) to cluster rows."
+        )
+    if isinstance(d, pd.DataFrame):
+        refuse_shuffled(d)
+    if len(given) > 1 and is_correlation(frame):
+        warnings.warn(
+            "d is a correlation matrix, so the least alike are joined first. Give 1 - d, or "
+            "1 - abs(d).",
+            ParityWarning,
+            stacklevel=3,
         )
     lower, upper = squareform(given.T, checks=False), squareform(given, checks=False)
     unlike = (lower != upper) & (upper != 0)

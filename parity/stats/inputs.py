@@ -1,5 +1,7 @@
 """Checks on entry that every method shares."""
 
+from collections.abc import Mapping
+from numbers import Real
 from typing import Any, TypeAlias, get_args
 
 import numpy as np
@@ -10,6 +12,8 @@ from parity.errors import InputError
 
 Floats: TypeAlias = NDArray[np.float64]
 Data: TypeAlias = pd.DataFrame | ArrayLike
+
+_NUMBERS = ("boolean", "decimal", "empty", "floating", "integer", "mixed-integer-float")
 
 
 def check_choice(name: str, value: object, choices: Any) -> None:
@@ -26,28 +30,84 @@ def check_count(name: str, value: object, least: int = 1) -> int:
     raise InputError(f"{name}={value!r} is not valid. Give a whole number, {least} or more.")
 
 
+def check_number(
+    name: str, value: object, least: float, most: float = np.inf, *, strictly: bool = False
+) -> None:
+    """Refuse all but a finite number from `least` to `most`, or `strictly` between them."""
+    number = float(value) if isinstance(value, Real) else np.nan
+    if np.isfinite(number) and (least < number < most if strictly else least <= number <= most):
+        return
+    spans = [f"above {least:g}" if strictly else f"of at least {least:g}"]
+    if most < np.inf:
+        spans.append(f"below {most:g}" if strictly else f"at most {most:g}")
+    raise InputError(f"{name}={value!r} is not valid. Give a number {' and '.join(spans)}.")
+
+
+def check_flags(**flags: object) -> None:
+    """Refuse a switch that is not one: to Python, "FALSE" and "no" are true."""
+    for name, value in flags.items():
+        if not (value is None or (isinstance(value, Real | np.bool_) and value in (0, 1))):
+            raise InputError(f"{name}={value!r} is not valid. Give True or False.")
+
+
+def quoted(label: object) -> str:
+    """A row's or column's label for a message: 3, not np.int64(3)."""
+    return repr(label.item() if isinstance(label, np.generic) else label)
+
+
 def numeric_frame(data: Data) -> pd.DataFrame:
     """The data as float64 with NaN for missing. An array's columns are named V1, V2, as in R."""
-    if isinstance(data, pd.DataFrame | pd.Series):
-        frame = pd.DataFrame(data)
-    else:
-        array = np.asarray(data)
-        if array.ndim not in (1, 2):
-            raise InputError(f"The data have {array.ndim} dimensions. Give rows by columns.")
-        frame = pd.DataFrame(array).infer_objects()
-        frame.columns = [f"V{number}" for number in range(1, frame.shape[1] + 1)]
+    frame = _as_frame(data)
     if frame.empty:
         raise InputError("The data are empty. Give a table with rows and columns.")
     if frame.columns.has_duplicates:
         repeated = frame.columns[frame.columns.duplicated()][0]
-        raise InputError(f"Two columns are named {repeated!r}. Rename one of them.")
-    textual = [dtype.kind not in "biuf" for dtype in frame.dtypes.to_numpy()]
-    if any(textual):
-        name = frame.columns[textual][0]
-        raise InputError(f"Column {name!r} is not numeric. Drop it or screen the data first.")
+        raise InputError(f"Two columns are named {quoted(repeated)}. Rename one of them.")
+    for position, dtype in enumerate(frame.dtypes.to_numpy()):
+        if dtype.kind not in "biuf":
+            frame.isetitem(position, _boxed_numbers(frame.iloc[:, position]))
     values = frame.to_numpy(dtype=float, na_value=np.nan)
     infinite = np.isinf(values).any(axis=0)
     if infinite.any():
-        name = frame.columns[infinite][0]
-        raise InputError(f"Column {name!r} holds an infinite value. Set it to missing or mend it.")
+        name = quoted(frame.columns[infinite][0])
+        raise InputError(f"Column {name} holds an infinite value. Set it to missing or mend it.")
     return pd.DataFrame(values, index=frame.index, columns=frame.columns, copy=False)
+
+
+def holds_numbers(column: "pd.Series[Any]") -> bool:
+    """Also as objects, which a database's decimals or a transposed table are."""
+    return column.dtype.kind in "biuf" or pd.api.types.infer_dtype(column.dropna()) in _NUMBERS
+
+
+def _as_frame(data: Data) -> pd.DataFrame:
+    if isinstance(data, pd.DataFrame | pd.Series):
+        return pd.DataFrame(data).copy(deep=False)
+    try:
+        if isinstance(data, Mapping):
+            return pd.DataFrame(data)
+        array = np.asanyarray(data)  # which keeps a mask, for pandas to read as gaps
+    except ValueError as error:
+        raise InputError("The data are not a table. Give columns of one length.") from error
+    if array.ndim == 0:
+        raise InputError(
+            f"A {type(data).__name__} is not a table. Give a DataFrame or an array, such as "
+            "parity.read_table(path) or a result's .loadings, .scores or .rho."
+        )
+    if array.ndim > 2:
+        raise InputError(f"The data have {array.ndim} dimensions. Give rows by columns.")
+    frame = pd.DataFrame(array)
+    frame.columns = [f"V{number}" for number in range(1, frame.shape[1] + 1)]
+    return frame
+
+
+def _boxed_numbers(column: "pd.Series[Any]") -> Floats:
+    if holds_numbers(column):
+        return column.to_numpy(dtype=float, na_value=np.nan)
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        raise InputError(
+            f"Column {quoted(column.name)} is not numeric but categorical. Convert it to numbers, "
+            "or use polychoric for ordered categories."
+        )
+    raise InputError(
+        f"Column {quoted(column.name)} is not numeric. Drop it or screen the data first."
+    )

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from parity.stats.display import Block, Result
-from parity.stats.inputs import Data, Floats
+from parity.stats.inputs import Data, Floats, check_flags
 from parity.stats.linalg import EPSILON, unit_diagonal
 from parity.stats.matrices import read_correlations, refuse_singular
 
@@ -31,6 +31,7 @@ def kmo(r: Data, *, as_r: bool = False) -> Adequacy:
     `r` is a correlation matrix or raw data. A singular matrix has no partial correlations and is
     refused; `as_r=True` gives R's 0.5 for it.
     """
+    check_flags(as_r=as_r)
     matrix, raw = read_correlations(r)
     if not as_r:
         refuse_singular(matrix, "so KMO is undefined", None if raw is None else len(raw))

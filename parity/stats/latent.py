@@ -12,7 +12,7 @@ from parity.errors import ParityWarning
 from parity.stats.binormal import cell_probabilities
 from parity.stats.brent import minimise
 from parity.stats.display import Block, Result
-from parity.stats.inputs import Floats
+from parity.stats.inputs import Floats, quoted
 from parity.stats.kendall import cross_tables
 from parity.stats.pearson import Flags
 from parity.stats.ranks import Coded, Integers, batches
@@ -74,9 +74,10 @@ def assemble(
     if unbounded.any():
         first, second = names[np.argwhere(unbounded)[0]]
         warnings.warn(
-            f"In {unbounded.sum()} of the pairs, first {first!r} with {second!r}, empty cells make "
-            "a correlation of ±1 the most likely. The value given is only where the search "
-            "stopped. Use global_=False with correct above 0, or merge rare categories.",
+            f"In {unbounded.sum()} of the pairs, first {quoted(first)} with {quoted(second)}, "
+            "empty cells make a correlation of ±1 the most likely. The value given is only where "
+            "the search stopped. Use global_=False with correct above 0, or merge rare "
+            "categories.",
             ParityWarning,
             stacklevel=4,
         )

@@ -115,7 +115,9 @@ class FactorModel(Result, Plots):
         )
         if np.isnan(means).any() or not (spreads > 0).all():
             raise InputError("Every variable needs a center, and a scale above zero.")
-        return weighted(matching_columns(data, variables, "The data"), self.weights, means, spreads)
+        return weighted(
+            matching_columns(data, variables, "The table"), self.weights, means, spreads
+        )
 
     def _sums_of_squares(self) -> "pd.Series[float]":
         return (self.loadings * self.structure).sum()

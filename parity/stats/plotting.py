@@ -1,6 +1,6 @@
 """The plot methods of results that have loadings. Matplotlib is loaded only when one is called."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 class Plots:
     """Each method draws on `ax`, or on a new figure, and returns the axes."""
 
+    _SCREE_AXES: ClassVar[tuple[str, str]] = ("Component", "Eigenvalue")
+
     def _plotted(self) -> tuple["pd.Series[float]", pd.DataFrame, pd.DataFrame | None]:
         """The eigenvalues, the loadings, and the scores if there are any."""
         raise NotImplementedError
@@ -22,7 +24,8 @@ class Plots:
         from parity.plots.scree import scree
 
         values, loadings, _ = self._plotted()
-        return scree(values, kept=loadings.shape[1], ax=ax)
+        xlabel, ylabel = self._SCREE_AXES
+        return scree(values, kept=loadings.shape[1], xlabel=xlabel, ylabel=ylabel, ax=ax)
 
     def plot_loadings(
         self, ax: "Axes | None" = None, dimensions: tuple[int, int] = (1, 2)

@@ -8,7 +8,15 @@ import pandas as pd
 from parity.errors import InputError, ParityWarning, Refusal
 from parity.stats.categories import ordinal_values
 from parity.stats.contingency import ratio
-from parity.stats.inputs import Data, Floats, check_count, numeric_frame
+from parity.stats.inputs import (
+    Data,
+    Floats,
+    check_count,
+    check_flags,
+    check_number,
+    numeric_frame,
+    quoted,
+)
 from parity.stats.latent import LatentCorrelations, assemble, fit_pairs, most_likely, thresholds
 from parity.stats.ranks import Integers
 
@@ -21,14 +29,16 @@ def polychoric(
     With `global_`, and if all columns reach the same top category, thresholds come from whole
     columns. Otherwise they come from each pair's table, after its empty cells are set to `correct`.
     """
-    _check_correction(correct)
+    check_number("correct", correct, 0)
+    check_flags(smooth=smooth, global_=global_)
     frame = _grades(x)
     frame -= frame.min(axis=None)
     levels = int(frame.max().max()) + 1
     if levels > check_count("max_cat", max_cat, 2):
         raise Refusal(
-            f"Column {frame.max().idxmax()!r} reaches category {levels}, counting from the lowest "
-            f"value of any column, but max_cat is {max_cat}. Recode it, raise max_cat, or use cor.",
+            f"Column {quoted(frame.max().idxmax())} reaches category {levels}, counting from the "
+            f"lowest value of any column, but max_cat is {max_cat}. Recode it, raise max_cat, or "
+            "use cor.",
             "too_many_categories",
         )
     shared = global_ and frame.max().nunique() == 1
@@ -46,7 +56,7 @@ def polychoric(
         if overfull.any():
             first, second = frame.columns[[j[overfull][0], i[overfull][0]]]
             raise Refusal(
-                f"The table of {first!r} and {second!r} has too many empty cells for "
+                f"The table of {quoted(first)} and {quoted(second)} has too many empty cells for "
                 f"correct={correct}: they outweigh its top category. Use correct=0, or merge rare "
                 "categories.",
                 "too_few_rows",
@@ -63,14 +73,16 @@ def tetrachoric(
 
     As in psych, a 2 × 2 `x` is a table of counts; its variables are named "row" and "column".
     """
-    _check_correction(correct)
+    check_number("correct", correct, 0)
+    check_flags(smooth=smooth, global_=global_)
     if np.shape(x) == (2, 2):
         return _from_table(numeric_frame(x).to_numpy(), correct)
     frame = _grades(x)
     frame -= frame.min()
     if (frame.max() > 1).any():
         raise Refusal(
-            f"Column {frame.max().idxmax()!r} is not binary. Code it 0 and 1, or use polychoric.",
+            f"Column {quoted(frame.max().idxmax())} is not binary. Code it 0 and 1, or use "
+            "polychoric.",
             "too_many_categories",
         )
     tau = _column_thresholds(frame, 2)
@@ -87,25 +99,20 @@ def read_grades(x: Data) -> pd.DataFrame:
     return numeric_frame(x.apply(ordinal_values) if isinstance(x, pd.DataFrame) else x)
 
 
-def _check_correction(correct: float) -> None:
-    if not (isinstance(correct, int | float | np.number) and 0 <= correct < np.inf):
-        raise InputError(f"correct={correct!r} is not valid. Give 0 or more, such as 0.5.")
-
-
 def _grades(x: Data) -> pd.DataFrame:
     frame = read_grades(x)
     fractional = (frame % 1 > 0).any()
     if fractional.any():
         raise Refusal(
-            f"Column {fractional.idxmax()!r} is not in whole numbers. Number its categories, or "
-            "use cor for measurements.",
+            f"Column {quoted(fractional.idxmax())} is not in whole numbers. Number its categories, "
+            "or use cor for measurements.",
             "too_many_categories",
         )
     varies = frame.min() < frame.max()
     if varies.sum() < 2:
         raise Refusal("Fewer than two columns vary. Give two or more.", "too_few_variables")
     if not varies.all():
-        names = ", ".join(map(repr, frame.columns[~varies]))
+        names = ", ".join(map(quoted, frame.columns[~varies]))
         warnings.warn(f"Constant columns are left out: {names}.", ParityWarning, stacklevel=3)
     return frame.loc[:, varies]
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from parity.errors import InputError, Refusal
+from parity.errors import Refusal
 from parity.stats.components import Components
 from parity.stats.cor import refuse_gaps
-from parity.stats.inputs import Data, check_count, numeric_frame
+from parity.stats.inputs import Data, check_count, check_flags, check_number, numeric_frame, quoted
 from parity.stats.scaling import PerColumn, centres_and_spreads
 
 
@@ -38,16 +38,17 @@ def prcomp(
     At most `rank` components are kept, and only those whose deviation exceeds `tol` times the
     first one's. As in R, the signs are whichever LAPACK gives.
     """
-    if tol is not None and not 0 <= tol < 1:
-        raise InputError(f"tol={tol!r} is not valid. Give a number from 0 to below 1.")
+    check_flags(retx=retx)
+    if tol is not None:
+        check_number("tol", tol, 0, 1)
     most = None if rank is None else check_count("rank", rank)
     frame = numeric_frame(x)
     refuse_gaps(frame, "Drop the incomplete rows, or use principal, which deletes pairwise.")
     centres, spreads = centres_and_spreads(frame, center, scale)
     if not spreads.all():
         raise Refusal(
-            f"Column {frame.columns[spreads == 0][0]!r} is constant, so it cannot be scaled to "
-            "unit variance. Drop it or screen the data first.",
+            f"Column {quoted(frame.columns[spreads == 0][0])} is constant, so it cannot be scaled "
+            "to unit variance. Drop it or screen the data first.",
             "constant",
         )
     standard = frame.sub(centres).div(spreads)

@@ -10,7 +10,7 @@ from parity.stats.cor import Use
 from parity.stats.deviations import Departures, Deviation
 from parity.stats.fit import likelihood_test, misfit
 from parity.stats.gradient_projection import Algorithm
-from parity.stats.inputs import Data, Floats, check_choice
+from parity.stats.inputs import Data, Floats, check_choice, check_flags
 from parity.stats.linalg import EPSILON, eigen, is_singular, is_zero, pseudo_inverse
 from parity.stats.model import FactorModel, counted, shared_fields
 from parity.stats.orientation import TIE, arranged, has_equal_columns, psych_rot_mat, signed
@@ -63,6 +63,7 @@ def principal(
     """
     check_choice("rotate", rotate, Rotate)
     check_choice("impute", impute, Impute)
+    check_flags(scores=scores, missing=missing)
     sample = read_sample(r, n_obs, use, cor, covar, correct, bounded=not as_r)
     count = sample.check_factors("nfactors", nfactors)
     departures = Departures(as_r)

@@ -6,9 +6,9 @@ import pandas as pd
 from parity.errors import InputError, Refusal
 from parity.stats.components import Components
 from parity.stats.cor import refuse_gaps
-from parity.stats.inputs import Data, numeric_frame
+from parity.stats.inputs import Data, check_flags, numeric_frame, quoted
 from parity.stats.linalg import eigen, is_zero
-from parity.stats.matrices import refuse_asymmetry
+from parity.stats.matrices import refuse_asymmetry, refuse_shuffled
 from parity.stats.scaling import centres_and_spreads
 
 
@@ -24,6 +24,7 @@ def princomp(
     Give the data as `x`, or their matrix as `covmat`. With `fix_sign`, each eigenvector starts
     with a number that is not negative.
     """
+    check_flags(cor=cor, scores=scores, fix_sign=fix_sign)
     if x is not None and covmat is None:
         frame = _complete(x)
         center = pd.Series(centres_and_spreads(frame, True, False)[0], index=frame.columns)
@@ -37,7 +38,7 @@ def princomp(
     spreads = np.sqrt(np.diag(covariance)) if cor else np.ones(len(variables))
     if not spreads.all():
         raise Refusal(
-            f"Column {variables[spreads == 0][0]!r} is constant, so its correlations are "
+            f"Column {quoted(variables[spreads == 0][0])} is constant, so its correlations are "
             "undefined. Drop it or screen the data first.",
             "constant",
         )
@@ -75,6 +76,7 @@ def _complete(x: Data) -> pd.DataFrame:
 
 def _matrix(covmat: Data) -> pd.DataFrame:
     matrix = numeric_frame(covmat)
+    refuse_shuffled(matrix)
     if len(matrix) != matrix.shape[1] or (np.diag(matrix) < 0).any():
         raise InputError("covmat is no covariance matrix. Give a square one, or the data as x.")
     refuse_gaps(matrix, "Give a complete matrix.")

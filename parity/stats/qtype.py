@@ -12,7 +12,14 @@ from parity.stats import rotation as rotations
 from parity.stats.cor import refuse_gaps
 from parity.stats.deviations import Departures, Deviation
 from parity.stats.display import Block, Result
-from parity.stats.inputs import Data, Floats, check_choice, check_count, numeric_frame
+from parity.stats.inputs import (
+    Data,
+    Floats,
+    check_choice,
+    check_count,
+    numeric_frame,
+    quoted,
+)
 from parity.stats.linalg import is_zero
 from parity.stats.matrices import refuse_constants
 from parity.stats.model import counted
@@ -120,7 +127,7 @@ def _unit_profiles(frame: pd.DataFrame, similarity: Similarity) -> Floats:
     flat = lengths <= _FLAT * np.abs(rows).max(axis=1)
     if flat.any():
         raise Refusal(
-            f"Case {frame.index[flat][0]!r} has a flat profile, so its {similarity} with the "
+            f"Case {quoted(frame.index[flat][0])} has a flat profile, so its {similarity} with the "
             "others is undefined. Drop it, or choose another scaling.",
             "constant",
         )

@@ -7,12 +7,20 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from parity.errors import InputError, Refusal
+from parity.errors import Refusal
 from parity.stats import gradient_projection as projection
 from parity.stats.deviations import Departures, Deviation
 from parity.stats.display import Block, Result
 from parity.stats.gradient_projection import Algorithm
-from parity.stats.inputs import Data, Floats, check_choice, numeric_frame
+from parity.stats.inputs import (
+    Data,
+    Floats,
+    check_choice,
+    check_flags,
+    check_number,
+    numeric_frame,
+    quoted,
+)
 from parity.stats.linalg import largest_gap
 from parity.stats.varimax import R_EPS, converge, off_balance, stopping_point, towards_powers
 
@@ -72,15 +80,13 @@ class Rotation(Result):
 
 def varimax(x: Data, normalize: bool = True, eps: float = R_EPS, *, as_r: bool = False) -> Rotation:
     """R's stopping point, or the converged rotation if that is more than 0.01 away."""
-    if not 0 <= eps < 1:
-        raise InputError(f"eps={eps!r} is not valid. Give a small number such as 1e-5.")
+    check_number("eps", eps, 0, 1)
     return rotate(_loadings(x), "varimax", normalize, Departures(as_r), eps=eps)
 
 
 def promax(x: Data, m: float = 4, *, normalize: bool = False, as_r: bool = False) -> Rotation:
     """R's `promax`. With `normalize`, the target is fitted on rows of unit length, as in `fa`."""
-    if not m >= 1:
-        raise InputError(f"m={m!r} is not valid. Give a power of 1 or more, usually 2 to 4.")
+    check_number("m", m, 1)
     return rotate(_loadings(x), "promax", normalize, Departures(as_r), power=m)
 
 
@@ -112,6 +118,7 @@ def rotate(
 ) -> Rotation:
     """`arbitrary`: tied eigenvalues left the unrotated axes to rounding."""
     check_choice("algorithm", algorithm, Algorithm)
+    check_flags(normalize=normalize, as_r=departures.as_r)
     values = unrotated.to_numpy()
     matrix, before_promax, converged = np.eye(values.shape[1]), None, True
     if method != "none" and len(matrix) > 1:
@@ -128,7 +135,7 @@ def rotate(
                 matrix = matrix @ towards_powers(x @ matrix, power)
     rotmat = pd.DataFrame(matrix, unrotated.columns, unrotated.columns)
     return Rotation(
-        method, normalize, unrotated, rotmat, before_promax, converged, departures.found
+        method, bool(normalize), unrotated, rotmat, before_promax, converged, departures.found
     )
 
 
@@ -154,8 +161,8 @@ def _unit_rows(loadings: pd.DataFrame) -> Floats:
     empty = lengths <= _NO_LOADING * lengths.max()
     if empty.any():
         raise Refusal(
-            f"Variable {loadings.index[empty][0]!r} loads on nothing, so Kaiser normalisation "
-            "cannot scale it. Drop it, or rotate by varimax with normalize=False.",
+            f"Variable {quoted(loadings.index[empty][0])} loads on nothing, so Kaiser "
+            "normalisation cannot scale it. Drop it, or rotate by varimax with normalize=False.",
             "singular",
         )
     return np.asarray(loadings.to_numpy() / lengths[:, None])

@@ -10,19 +10,28 @@ import pandas as pd
 from parity.errors import InputError, Refusal
 from parity.stats.cor import Use, cov
 from parity.stats.cor import cor as correlate
-from parity.stats.inputs import Data, Floats, check_choice, check_count, numeric_frame
+from parity.stats.inputs import (
+    Data,
+    Floats,
+    check_choice,
+    check_count,
+    check_flags,
+    numeric_frame,
+    quoted,
+)
 from parity.stats.linalg import EPSILON, eigenvalues, is_singular, unit_diagonal
 from parity.stats.matrices import (
     is_correlation,
+    is_matrix,
     read_correlations,
     refuse_constants,
+    refuse_shuffled,
     refuse_undefined,
 )
 from parity.stats.polychoric import polychoric, read_grades, tetrachoric
 
 Cor = Literal["cor", "pearson", "cov", "spearman", "kendall", "poly", "tet"]
 
-_ROUNDING = 1e-8
 _NOISY_CONDITION = 1e6
 
 
@@ -88,8 +97,9 @@ def read_sample(
     """
     check_choice("cor", cor, Cor)
     check_choice("use", use, Use)
+    check_flags(covar=covar)
     frame = read_grades(data) if cor in ("poly", "tet") else numeric_frame(data)
-    if is_correlation(frame) or _is_symmetric(frame.to_numpy()) or _labelled_alike(frame):
+    if is_matrix(frame):
         return read_matrix(frame, n_obs, covar=covar or cor == "cov")
     check_row_count(frame, n_obs)
     if covar and cor not in ("cor", "pearson", "cov"):
@@ -105,20 +115,20 @@ def read_matrix(frame: pd.DataFrame, n_obs: int | None, *, covar: bool = False) 
     values = frame.to_numpy()
     if len(values) != values.shape[1]:
         raise InputError(f"The matrix is {len(values)} × {values.shape[1]}. Give a square one.")
+    refuse_shuffled(frame)
     flat = ~(values.diagonal() > 0)
     if flat.any():
         raise Refusal(
-            f"Variable {frame.columns[flat][0]!r} has no variance in the matrix. Drop it.",
+            f"Variable {quoted(frame.columns[flat][0])} has no variance in the matrix. Drop it.",
             "constant",
         )
-    correlations, raw = read_correlations(
-        pd.DataFrame(unit_diagonal(values), columns=frame.columns)
-    )
-    if raw is not None:
+    standard = pd.DataFrame(unit_diagonal(values), columns=frame.columns)
+    if not is_correlation(standard):
         raise InputError(
             "The table is square, but as a covariance matrix it implies correlations beyond ±1. "
             "Give the raw data, or a correlation or covariance matrix."
         )
+    correlations = read_correlations(standard)[0]
     table = frame.set_axis(frame.columns) if covar else correlations
     count = None if n_obs is None else check_count("n_obs", n_obs, 2)
     return Sample((table + table.T) / 2, None, count, covar, frame)
@@ -131,17 +141,6 @@ def check_row_count(rows: pd.DataFrame, n_obs: int | None) -> None:
         )
 
 
-def _labelled_alike(frame: pd.DataFrame) -> bool:
-    return frame.index.inferred_type == "string" and frame.index.equals(frame.columns)
-
-
-def _is_symmetric(values: Floats) -> bool:
-    if not len(values) == values.shape[1] > 1:
-        return False
-    spreads = np.sqrt(np.abs(values.diagonal()))
-    return not (np.abs(values - values.T) > _ROUNDING * np.outer(spreads, spreads)).any()
-
-
 def _matrix_of(
     rows: pd.DataFrame, use: Use, kind: Cor, correct: float, bounded: bool
 ) -> pd.DataFrame:
@@ -152,8 +151,9 @@ def _matrix_of(
         if latent.unbounded and bounded:
             first, second = latent.unbounded[0]
             raise Refusal(
-                f"Empty cells make the correlation of {first!r} and {second!r} ±1, so the matrix "
-                "is singular. Merge rare categories or, for binary items, use cor='tet'.",
+                f"Empty cells make the correlation of {quoted(first)} and {quoted(second)} ±1, so "
+                "the matrix is singular. Merge rare categories or, for binary items, use "
+                "cor='tet'.",
                 "singular",
             )
         table = latent.rho

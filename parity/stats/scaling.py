@@ -1,14 +1,15 @@
 """Centring and scaling columns, as R's `scale`."""
 
 import warnings
-from typing import Literal, TypeAlias
+from collections.abc import Mapping
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from parity.errors import InputError, ParityWarning
-from parity.stats.inputs import Data, Floats, check_choice, numeric_frame
+from parity.stats.inputs import Data, Floats, check_choice, numeric_frame, quoted
 
 Scaling = Literal["z", "range", "unit_length"]
 PerColumn: TypeAlias = bool | ArrayLike
@@ -29,7 +30,8 @@ def scale(
     flat = ~(np.abs(spreads) > 0)
     if flat.any():
         warnings.warn(
-            f"Column {frame.columns[flat][0]!r} has no spread, so it cannot be scaled. Drop it.",
+            f"Column {quoted(frame.columns[flat][0])} has no spread, so it cannot be scaled. Drop "
+            "it.",
             ParityWarning,
             stacklevel=2,
         )
@@ -63,11 +65,21 @@ def centres_and_spreads(
 
 
 def per_column(name: str, given: ArrayLike, frame: pd.DataFrame) -> Floats:
-    if isinstance(given, pd.Series) and frame.columns.isin(given.index).all():
-        given = given[frame.columns]
-    numbers = np.atleast_1d(given)
+    if isinstance(given, Mapping):
+        given = pd.Series(given)
+    numbers = np.atleast_1d(by_name(name, given, frame.columns))
     if numbers.shape != (frame.shape[1],) or numbers.dtype.kind not in "iuf":
         raise InputError(
             f"{name} is not valid. Give {frame.shape[1]} numbers, one for each column."
         )
     return numbers.astype(float)
+
+
+def by_name(name: str, given: Data, variables: "pd.Index[Any]") -> Data:
+    """Rows in the variables' order if they carry the variables' names, and otherwise as given."""
+    if not isinstance(given, pd.Series | pd.DataFrame) or not variables.isin(given.index).any():
+        return given
+    absent = variables.difference(given.index, sort=False)
+    if len(absent):
+        raise InputError(f"{name} lacks {quoted(absent[0])}. Give a number for each column.")
+    return given.loc[variables]

@@ -1,12 +1,13 @@
 """Score weights by each method, and the scores that they give."""
 
+from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from parity.errors import InputError, Refusal
-from parity.stats.inputs import Data, Floats, check_choice, numeric_frame
+from parity.stats.inputs import Data, Floats, check_choice, numeric_frame, quoted
 from parity.stats.linalg import eigenvalues, is_singular, pseudo_inverse, symmetric_power
 
 ScoreMethod = Literal[
@@ -90,14 +91,18 @@ def imputed(rows: pd.DataFrame, impute: Impute) -> pd.DataFrame:
 
 def matching_columns(data: Data, variables: "pd.Index[str]", what: str) -> pd.DataFrame:
     """A table's columns by name; an array's by position. A Series or vector is one row."""
+    if isinstance(data, Mapping):
+        data = pd.Series(data) if all(map(np.isscalar, data.values())) else numeric_frame(data)
     if isinstance(data, pd.Series):
         data = data.to_frame().T.infer_objects()
     if isinstance(data, pd.DataFrame):
         absent = variables.difference(data.columns, sort=False)
         if len(absent):
-            raise InputError(f"{what} lacks {absent[0]!r}. Give every variable of the model.")
+            raise InputError(f"{what} lacks {quoted(absent[0])}. Give every variable of the model.")
         return numeric_frame(data[variables])
-    frame = numeric_frame(np.atleast_2d(data))
+    frame = numeric_frame(data)
+    if np.ndim(data) == 1 and frame.shape[1] == 1:
+        frame = frame.T.reset_index(drop=True)
     if frame.shape[1] != len(variables):
         raise InputError(
             f"{what} has {frame.shape[1]} columns, and the model {len(variables)} variables. "

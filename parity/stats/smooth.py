@@ -5,8 +5,8 @@ import warnings
 import numpy as np
 import pandas as pd
 
-from parity.errors import InputError, ParityWarning
-from parity.stats.inputs import Data, Floats
+from parity.errors import ParityWarning
+from parity.stats.inputs import Data, Floats, check_number
 from parity.stats.linalg import eigen, is_singular
 from parity.stats.matrices import read_correlations
 
@@ -16,8 +16,7 @@ def cor_smooth(x: Data, eig_tol: float = 1e-12) -> pd.DataFrame:
 
     `x` is a correlation matrix or raw data. A positive definite matrix is returned as it is.
     """
-    if not 0 < eig_tol < 0.01:
-        raise InputError(f"eig_tol={eig_tol!r} is not valid. Give a number between 0 and 0.01.")
+    check_number("eig_tol", eig_tol, 0, 0.01, strictly=True)
     r, _ = read_correlations(x)
     before = r.to_numpy()
     after = smoothed(before, eig_tol)
