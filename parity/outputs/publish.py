@@ -2,14 +2,15 @@
 
 import hashlib
 from collections.abc import Mapping
-from datetime import datetime
+from contextlib import ExitStack
 from pathlib import Path
 
 from parity.evidence.manifest import MANIFEST, Entry, Manifest
 from parity.evidence.record import Evidence, parse_evidence
 from parity.outputs.summary import markdown_summary
 from parity.progress import SILENT, Progress
-from parity.reporting.pdf import PdfUnavailable, render_pdf
+from parity.reporting.aside import printing_aside
+from parity.reporting.pdf import Layout, PdfUnavailable
 from parity.reporting.render import render_html
 
 EVIDENCE = "evidence.json"
@@ -38,20 +39,36 @@ def write_reports(
     evidence: Evidence, content: bytes, stage: Path, progress: Progress, kept: Mapping[str, Entry]
 ) -> None:
     """`content` is the stored evidence, which is attached. `kept` are outputs outside `stage`."""
-    digest = hashlib.sha256(content).hexdigest()
-    facts = {"manifest": Manifest.of(stage).including(kept), "evidence_sha256": digest}
-    pages = {}
-    for report in reports_of(evidence):
+
+    def manifest() -> Manifest:
+        return Manifest.of(stage).including(kept)
+
+    def attachments() -> dict[str, bytes]:
+        return {EVIDENCE: content, MANIFEST: manifest().to_json()}
+
+    def page(report: str) -> str:
         progress.step(f"Writing the {report} report")
-        pages[report] = render_html(
-            evidence, report, progress, **(facts if report == "validation" else {})
-        )
-        (stage / f"{report}.html").write_text(pages[report], encoding="utf-8")
-    attachments = {EVIDENCE: content, MANIFEST: Manifest.of(stage).including(kept).to_json()}
-    created = datetime.fromisoformat(evidence.created)
-    try:
-        for report, html in pages.items():
-            progress.step(f"Laying out {report}.pdf")
-            (stage / f"{report}.pdf").write_bytes(render_pdf(html, created, attachments))
-    except PdfUnavailable as error:
-        progress.say(str(error))
+        extras = facts if report == "validation" else {}
+        html = render_html(evidence, report, progress, **extras)
+        (stage / f"{report}.html").write_text(html, encoding="utf-8")
+        return html
+
+    facts = {"manifest": manifest(), "evidence_sha256": hashlib.sha256(content).hexdigest()}
+    *others, last = reports_of(evidence)
+    with ExitStack() as stack:
+        aside = {
+            report: stack.enter_context(
+                printing_aside(page(report), evidence.created, attachments())
+            )
+            for report in others
+        }
+        html = page(last)
+        progress.step("Laying out the pages")
+        try:
+            layout = Layout(html)
+            for report, printed in aside.items():
+                (stage / f"{report}.pdf").write_bytes(printed())
+            # The last lists the other, so that one signature vouches for both.
+            (stage / f"{last}.pdf").write_bytes(layout.pdf(evidence.created, attachments()))
+        except PdfUnavailable as error:
+            progress.say(str(error))

@@ -39,36 +39,51 @@ def pango_problem() -> str | None:
 def render_pdf(
     html: str, created: datetime | str, attachments: Mapping[str, bytes] | None = None
 ) -> bytes:
-    """The same arguments give the same bytes. `created` is in UTC, as the evidence has it."""
-    if problem := pango_problem():
-        raise PdfUnavailable(problem)
-    from weasyprint import HTML, Attachment
-    from weasyprint.urls import FatalURLFetchingError, URLFetcher
+    return Layout(html).pdf(created, attachments or {})
 
-    moment = datetime.fromisoformat(created) if isinstance(created, str) else created
-    files = [
-        Attachment(
-            file_obj=io.BytesIO(content),
-            name=name,
-            created=moment,
-            modified=moment,
-            relationship="Source",
-        )
-        for name, content in (attachments or {}).items()
-    ]
-    fetcher = URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
-    # Level U needs a character for every glyph, which shaped scripts do not give.
-    variant = "pdf/a-3b" if needs_shaping(html) else "pdf/a-3u"
-    # The fonts in the page are subsets already.
-    options = {"pdf_variant": variant, "full_fonts": True, "attachments": files}
+
+class Layout:
+    """A report's pages, to which the attachments can be added afterwards."""
+
+    def __init__(self, html: str) -> None:
+        if problem := pango_problem():
+            raise PdfUnavailable(problem)
+        from weasyprint import HTML
+        from weasyprint.urls import URLFetcher
+
+        # Level U needs a character for every glyph, which shaped scripts do not give.
+        variant = "pdf/a-3b" if needs_shaping(html) else "pdf/a-3u"
+        # The fonts in the page are subsets already.
+        self._options = {"pdf_variant": variant, "full_fonts": True}
+        fetcher = URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
+        with _printing():
+            # With a base, a relative address is refused like any other instead of being skipped.
+            page = HTML(string=html, base_url="file:///", url_fetcher=fetcher)
+            self._document = page.render(**self._options)
+
+    def pdf(self, created: datetime | str, attachments: Mapping[str, bytes]) -> bytes:
+        """The same arguments give the same bytes. `created` is in UTC, as the evidence has it."""
+        from weasyprint import Attachment
+
+        moment = datetime.fromisoformat(created) if isinstance(created, str) else created
+        facts = {"created": moment, "modified": moment, "relationship": "Source"}
+        files = [
+            Attachment(file_obj=io.BytesIO(content), name=name, **facts)
+            for name, content in attachments.items()
+        ]
+        self._document.metadata.created = self._document.metadata.modified = moment.isoformat()
+        with _printing():
+            return seal(self._document.write_pdf(attachments=files, **self._options))
+
+
+@contextmanager
+def _printing() -> Iterator[None]:
+    from weasyprint.urls import FatalURLFetchingError
+
     try:
         with _refusing_missing_glyphs(), _uncollected(), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "unclosed file .*sRGB")  # WeasyPrint's own.
-            # With a base, a relative address is refused like any other instead of being skipped.
-            page = HTML(string=html, base_url="file:///", url_fetcher=fetcher)
-            document = page.render(**options)
-            document.metadata.created = document.metadata.modified = moment.isoformat()
-            return seal(document.write_pdf(**options))
+            yield
     except FatalURLFetchingError as error:
         raise InputError(
             f"A template or the logo refers to something outside the report ({str(error)[:200]}). "
