@@ -5,16 +5,13 @@ It takes the path of `fa`, but a step costs only the leading eigenpair: no resid
 
 import numpy as np
 from scipy.linalg import lapack
-from scipy.sparse.linalg import eigsh
 
 from parity.stats.extraction import squared_multiple_correlations
 from parity.stats.inputs import Floats
+from parity.stats.leading import leading_pair
 from parity.stats.likelihood import LOWEST_UNIQUENESS, PARSCALE
-from parity.stats.linalg import EPSILON, eigen, eigenvalues
+from parity.stats.linalg import EPSILON, eigenvalues
 from parity.stats.optimiser import minimise
-
-# From about this many variables, Lanczos iteration beats reducing the whole matrix.
-_LANCZOS_FROM = 250
 
 
 def one_factor_values(r: Floats, values: Floats) -> Floats:
@@ -44,17 +41,13 @@ class _Minres:
         self._reduced = r.copy()
         np.fill_diagonal(self._reduced, 0)
         self._squares_off_diagonal = float(np.vdot(self._reduced, self._reduced))
-        self._vector = np.cos(np.arange(len(r)))
+        self._vector: Floats | None = None
 
     def communalities(self, psi: Floats) -> tuple[float, Floats]:
         """The leading eigenvalue of r − Ψ, and the squared loadings."""
         np.fill_diagonal(self._reduced, 1 - psi)
-        if len(psi) < _LANCZOS_FROM:
-            values, vectors = eigen(self._reduced, 1)
-        else:
-            values, vectors = eigsh(self._reduced, 1, which="LA", v0=self._vector, tol=1e-13)
-        self._vector = vectors[:, 0]
-        value = max(float(values[0]), 0.0)
+        value, self._vector = leading_pair(self._reduced, self._vector)
+        value = max(value, 0.0)
         return value, value * self._vector**2
 
     def __call__(self, psi: Floats) -> tuple[float, Floats]:

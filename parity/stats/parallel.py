@@ -13,7 +13,7 @@ from parity.errors import InputError, ParityWarning, Refusal
 from parity.stats.cor import Use
 from parity.stats.cor import cor as correlate
 from parity.stats.extraction import NEEDS_INVERSE, extract
-from parity.stats.inputs import Data, Floats, check_choice, check_count
+from parity.stats.inputs import Data, Floats, check_choice, check_count, check_flags, check_number
 from parity.stats.linalg import eigenvalues
 from parity.stats.matrices import refuse_singular
 from parity.stats.null_matrices import (
@@ -62,8 +62,8 @@ def fa_parallel(
         ("draws", draws, Draws),
     ):
         check_choice(name, value, choices)
-    if not (isinstance(quant, int | float | np.number) and 0 <= quant <= 1):
-        raise InputError(f"quant={quant!r} is not valid. Give a share from 0 to 1, such as 0.95.")
+    check_number("quant", quant, 0, 1)
+    check_flags(smc=smc, sim=sim)
     iterations, stream = check_count("n_iter", n_iter), RandomStream(seed)
     sample = read_sample(x, None, use, cor, False, correct)
     count = sample.check_factors("nfactors", nfactors)
@@ -135,6 +135,8 @@ def _rows(n_obs: int | None, in_data: int | None) -> int:
     if n_obs is None and in_data is None:
         raise InputError("A correlation matrix needs the number of rows behind it. Give n_obs.")
     n = in_data if n_obs is None else n_obs
+    if n_obs is None and in_data is not None and in_data < 3:
+        raise InputError(f"Parallel analysis needs at least 3 rows, and the data have {in_data}.")
     if n_obs is not None and in_data not in (None, n_obs):
         warnings.warn(
             f"The noise is simulated with n_obs={n_obs!r} rows, but the data have {in_data}.",
