@@ -72,6 +72,19 @@ class OldFault:
 
 
 @dataclass(frozen=True)
+class OldWay:
+    """An older release that is not wrong, but stops elsewhere, and the arguments that follow it.
+
+    They are tried only after a difference, and only if they hardly move our loadings.
+    """
+
+    deviation: str
+    package: str
+    changed_in: tuple[int, ...]
+    arguments: Arguments
+
+
+@dataclass(frozen=True)
 class Procedure:
     """A Python function, the R function that it equals, and how the two are compared.
 
@@ -97,6 +110,7 @@ class Procedure:
     """Whether `parity_<name>_mended` takes `listed`, the codes of the deviations that we list,
     because rounding could put R on the other side of the line at which one applies."""
     old_faults: tuple[OldFault, ...] = ()
+    old_way: OldWay | None = None
     refusals: Mapping[Cause, str] = field(default_factory=dict)
     """Patterns of R's errors, beyond the common ones in `refusals.py`."""
     scripts: tuple[str, ...] = ()

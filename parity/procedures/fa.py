@@ -6,6 +6,7 @@ import numpy as np
 
 from parity.procedures import factor_model as shared
 from parity.procedures.declaration import Arguments, Field, Procedure, Proof
+from parity.procedures.rotation import OLDER_STEPS
 from parity.stats.fa import Fa, fa
 from parity.stats.fit import degrees_of_freedom
 from parity.stats.linalg import eigen, largest_gap, unit_diagonal
@@ -86,6 +87,7 @@ FA = Procedure(
         Proof("one_factor_scaling", _one_factor_residual, overcomes="out_of_range"),
     ),
     mends_listed=True,
+    old_way=OLDER_STEPS,
     old_faults=shared.PSYCH_OLD_FAULTS,
     refusals={
         **shared.PSYCH_REFUSALS,

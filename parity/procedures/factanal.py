@@ -2,7 +2,7 @@
 
 from parity.procedures import factor_model as shared
 from parity.procedures.declaration import Field, OldFault, Procedure, Proof
-from parity.procedures.rotation import VARIMAX_PROOF
+from parity.procedures.rotation import OLDER_STEPS, VARIMAX_PROOF
 from parity.stats.factanal import factanal
 
 FACTANAL = Procedure(
@@ -22,6 +22,7 @@ FACTANAL = Procedure(
         Proof("singular_suitability", refuses="singular"),
     ),
     mends_listed=True,
+    old_way=OLDER_STEPS,
     old_faults=(
         OldFault(
             "unsorted_factor_correlations",

@@ -2,6 +2,7 @@
 
 from parity.procedures import factor_model as shared
 from parity.procedures.declaration import Procedure, Proof
+from parity.procedures.rotation import OLDER_STEPS
 from parity.stats.principal import principal
 
 PRINCIPAL = Procedure(
@@ -15,6 +16,7 @@ PRINCIPAL = Procedure(
     reverse=("r",),
     proofs=(*shared.PSYCH_PROOFS, Proof("singular_weights", shared.regression_residual)),
     mends_listed=True,
+    old_way=OLDER_STEPS,
     old_faults=shared.PSYCH_OLD_FAULTS,
     refusals=shared.PSYCH_REFUSALS,
     scripts=(*shared.SCRIPTS, "procedures/principal.R"),

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from parity.compare.tolerances import Tolerance
-from parity.procedures.declaration import Arguments, Field, Procedure, Proof
+from parity.procedures.declaration import Arguments, Field, OldWay, Procedure, Proof
 from parity.stats import rotation
 from parity.stats.model import FactorModel
 from parity.stats.rotation import Rotation
@@ -24,6 +24,7 @@ def _distance_from_varimax(result: Rotation | FactorModel, _: Arguments) -> floa
 
 
 VARIMAX_PROOF = Proof("varimax_stopped_early", _distance_from_varimax, "optimiser")
+OLDER_STEPS = OldWay("older_rotation_steps", "GPArotation", (2026,), {"algorithm": "legacy"})
 
 
 def _declare(python: Callable[..., Rotation], tolerance: Tolerance, *proofs: Proof) -> Procedure:
@@ -38,6 +39,7 @@ def _declare(python: Callable[..., Rotation], tolerance: Tolerance, *proofs: Pro
         ),
         anchor="loadings",
         proofs=proofs,
+        old_way=OLDER_STEPS if tolerance == "gradient_projection" else None,
         refusals={
             "singular": r"infinite or missing values in 'x'",
             "missing_values": r"infinite or missing values in 'x'|NA|missing value",

@@ -1,14 +1,14 @@
 """One call of one procedure in both engines, with the proof of any known deviation."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import isfinite
 from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 
-from parity.compare.tolerances import REORDERINGS
+from parity.compare.tolerances import CEILING, REORDERINGS
 from parity.errors import RUnavailable
 from parity.evidence.checks import (
     Answer,
@@ -24,11 +24,12 @@ from parity.evidence.values import note
 from parity.procedures.declaration import Arguments, Procedure
 from parity.rbridge.session import RSession
 from parity.stats.deviations import Code, Deviation
+from parity.stats.linalg import largest_gap
 from parity.validation.answers import Given, ask_python, ask_r, r_arguments
 from parity.validation.faults import FaultSeeder
 from parity.validation.fingerprint import fingerprint, r_call
 from parity.validation.matching import BUILT_IN, Basis, Criteria, leeway_for, match, rules_for
-from parity.validation.old_faults import mend_old_faults
+from parity.validation.old_faults import mend_old_faults, predates
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,9 @@ def compare_case(
 ) -> Comparison:
     """Never raises for what R does: a lost R makes the case `not_checked`."""
     try:
-        return _Examination(case, session, criteria, seeder).comparison()
+        examination = _Examination(case, session, criteria, seeder)
+        found = examination.comparison()
+        return (found.outcome == "differs" and examination.in_the_old_way()) or found
     except RUnavailable as error:
         return unchecked(case, session.spec, str(error))
 
@@ -126,6 +129,30 @@ class _Examination:
             matches=matches,
             deviations=[*proofs, *self.old.proofs],
             uncorrected=self.old.uncorrected,
+        )
+
+    def in_the_old_way(self) -> Comparison | None:
+        """The comparison if we take an older release's steps, provided that it then passes."""
+        way, anchor = self.procedure.old_way, self.procedure.anchor or ""
+        if not (way and predates(self.session, way.package, way.changed_in)):
+            return None
+        # Our answer is about to be set aside, so it must be what the function gives.
+        afresh = ask_python(self.procedure, self.arguments).outputs
+        if not all(one.equals(afresh.get(name)) for name, one in self.ours.outputs.items()):
+            return None
+        case = replace(self.case, arguments={**self.arguments, **way.arguments}, python=None)
+        again = _Examination(case, self.session, self.criteria, None)
+        usual, older = (one.ours.outputs.get(anchor) for one in (self, again))
+        if usual is None or older is None or usual.shape != older.shape:
+            return None
+        # With no gap the steps played no part, and with a wide one they are no small matter.
+        size = largest_gap(usual.to_numpy(), older.to_numpy())
+        if not 0 < size <= CEILING or (found := again.comparison()).outcome == "differs":
+            return None
+        proof = DeviationProof(code=way.deviation, outcome="known_deviation", size=size)
+        parts = {"matches": found.matches, "uncorrected": found.uncorrected}
+        return _comparison(
+            self.case, self.session.spec, deviations=[*found.deviations, proof], **parts
         )
 
     def _only_r_gave_up(self) -> list[Deviation]:

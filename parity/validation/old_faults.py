@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from parity.compare.diff import diff
 from parity.evidence.checks import DeviationProof, Leeway, Rule, Words
 from parity.evidence.values import Table
-from parity.procedures.declaration import Arguments, OldFault, Procedure
+from parity.procedures.declaration import Arguments, Procedure
 from parity.rbridge.session import RSession
 from parity.validation.answers import Given, ask_r
 
@@ -25,7 +25,8 @@ def mend_old_faults(
     """Both answers are R's, so whether a fault is listed does not depend on Python's."""
     proofs, uncorrected = [], dict[str, Table | Words]()
     for fault in procedure.old_faults:
-        if not (_has(session, fault) and fault.when(procedure.with_defaults(arguments))):
+        is_old = predates(session, fault.package, fault.mended_in)
+        if not (is_old and fault.when(procedure.with_defaults(arguments))):
             continue
         right = r.with_mended(ask_r(session, procedure, arguments, f"_{fault.deviation}"))
         if right.error is not None:
@@ -44,6 +45,5 @@ def mend_old_faults(
     return Mended(r, proofs, uncorrected)
 
 
-def _has(session: RSession, fault: OldFault) -> bool:
-    version = re.findall(r"\d+", session.versions()[fault.package])
-    return tuple(map(int, version)) < fault.mended_in
+def predates(session: RSession, package: str, release: tuple[int, ...]) -> bool:
+    return tuple(map(int, re.findall(r"\d+", session.versions()[package]))) < release

@@ -64,9 +64,15 @@ mended_varimax <- function(x, normalize, options, arbitrary) {
 varimax_summit <- function(y, from) {
   passes <- function(from, eps) from %*% stats::varimax(y %*% from, FALSE, eps)$rotmat
   near <- passes(from, 1e-15)
-  scaled <- y %*% near / mean(colSums(y^4))^0.25
-  settled <- suppressWarnings(GPArotation::Varimax(scaled, eps = 1e-8, maxit = 100))
-  passes(near %*% unname(settled$Th), -1)
+  # Where the criterion is nearly flat both are slow, and take turns until nothing moves.
+  for (turn in 1:10) {
+    scaled <- y %*% near / mean(colSums(y^4))^0.25
+    steps <- suppressWarnings(GPArotation::Varimax(scaled, eps = 1e-8, maxit = 100))
+    settled <- near %*% unname(steps$Th)
+    near <- passes(settled, -1)
+    if (max(abs(near - settled)) < 1e-7) break
+  }
+  near
 }
 
 rotated_fields <- function(x, method, normalize, mend = FALSE, options = list()) {
