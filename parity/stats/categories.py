@@ -65,7 +65,7 @@ def ordinal_values(values: "pd.Series[Any]") -> "pd.Series[Any]":
 
 def _given_table(x: Data, ordered: bool) -> Floats:
     advice = "Give two columns as x and y, or a table of counts such as pd.crosstab(x, y)."
-    if np.ndim(x) != 2:
+    if not isinstance(x, pd.DataFrame) and np.asarray(x, dtype=object).ndim != 2:
         raise InputError(f"x is not a table. {advice}")
     numbered = isinstance(x, pd.DataFrame) and x.index.name is None and x.index.dtype.kind == "i"
     if numbered and len(np.asarray(x)) > _MOST_UNNAMED_LEVELS:

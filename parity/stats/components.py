@@ -53,9 +53,8 @@ class Components(Result, Plots):
 
     def _blocks(self) -> Iterator[Block]:
         yield "Importance of components:"
-        table = self.summary().map("{:.3f}".format)
         # Deviations are in the data's units, which three places may not reach.
-        table.iloc[0] = self.sdev.map("{:.4g}".format).to_numpy()
-        yield table
+        deviations = {"Standard deviation": self.sdev.map("{:.4g}".format)}
+        yield self.summary().T.map("{:.3f}".format).assign(**deviations).T
         yield "Eigenvectors:"
         yield self.loadings

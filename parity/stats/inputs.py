@@ -37,10 +37,11 @@ def check_number(
     number = float(value) if isinstance(value, Real) else np.nan
     if np.isfinite(number) and (least < number < most if strictly else least <= number <= most):
         return
-    spans = [f"above {least:g}" if strictly else f"of at least {least:g}"]
     if most < np.inf:
-        spans.append(f"below {most:g}" if strictly else f"at most {most:g}")
-    raise InputError(f"{name}={value!r} is not valid. Give a number {' and '.join(spans)}.")
+        span = f"between {least:g} and {most:g}" if strictly else f"from {least:g} to {most:g}"
+    else:
+        span = f"above {least:g}" if strictly else f"of {least:g} or more"
+    raise InputError(f"{name}={value!r} is not valid. Give a number {span}.")
 
 
 def check_flags(**flags: object) -> None:

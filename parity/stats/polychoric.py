@@ -75,9 +75,10 @@ def tetrachoric(
     """
     check_number("correct", correct, 0)
     check_flags(smooth=smooth, global_=global_)
-    if np.shape(x) == (2, 2):
-        return _from_table(numeric_frame(x).to_numpy(), correct)
-    frame = _grades(x)
+    given = read_grades(x)
+    if given.shape == (2, 2):
+        return _from_table(given.to_numpy(), correct)
+    frame = _grades(given)
     frame -= frame.min()
     if (frame.max() > 1).any():
         raise Refusal(

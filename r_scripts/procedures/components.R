@@ -6,14 +6,15 @@ determined <- function(columns, variances) {
   unclass(columns)[, (variances > 1e-14 * variances[1])[seq_len(ncol(columns))], drop = FALSE]
 }
 
-parity_prcomp <- function(x, scale = FALSE, rank = NULL, ...) {
-  fit <- stats::prcomp(x, scale. = scale, rank. = rank, ...)
+parity_prcomp <- function(x, center = TRUE, scale = FALSE, rank = NULL, ...) {
+  fit <- stats::prcomp(x, center = center, scale. = scale, rank. = rank, ...)
   variances <- fit$sdev^2
   list(
     sdev = fit$sdev, variances = variances,
     rotation = determined(fit$rotation, variances), x = determined(fit[["x"]], variances),
-    center = if (is.numeric(fit$center)) unname(fit$center) else rep(0, nrow(fit$rotation)),
-    scale = if (is.numeric(fit$scale)) unname(fit$scale) else rep(1, nrow(fit$rotation))
+    # Unasked, these hold whatever an earlier scale() left on x.
+    center = if (isFALSE(center)) rep(0, nrow(fit$rotation)) else unname(fit$center),
+    scale = if (isFALSE(scale)) rep(1, nrow(fit$rotation)) else unname(fit$scale)
   )
 }
 

@@ -146,12 +146,18 @@ def test_an_option_of_the_wrong_kind_is_named(function, options):
         function(X, **options)
 
 
+@pytest.mark.parametrize("read", [parity.tetrachoric, parity.cramer_v])
+def test_ragged_counts_are_no_table(read):
+    with pytest.raises(InputError, match="not a table"):
+        read([[1, 2], [3]])
+
+
 def test_a_scipy_linkage_is_not_a_tree():
     with pytest.raises(InputError, match="result of hclust"):
         parity.cutree(parity.hclust(1 - X.corr()).to_linkage(), k=2)
 
 
 def test_printing_hides_neither_small_deviations_nor_too_many_factors():
-    small = parity.prcomp(X * 1e-6)
-    assert f"{small.sdev['PC1']:.4g}" in repr(small)
+    for small in (parity.prcomp(X * 1e-6), parity.prcomp(X["rating"] * 1e-6)):
+        assert f"{small.sdev['PC1']:.4g}" in repr(small)
     assert "The most factors that 7 variables identify is 3" in repr(parity.fa(X, 4))
