@@ -138,7 +138,8 @@ class _Examination:
             return None
         # Our answer is about to be set aside, so it must be what the function gives.
         afresh = ask_python(self.procedure, self.arguments).outputs
-        if not all(one.equals(afresh.get(name)) for name, one in self.ours.outputs.items()):
+        ours = self.ours.outputs
+        if ours.keys() != afresh.keys() or not all(ours[key].equals(afresh[key]) for key in ours):
             return None
         case = replace(self.case, arguments={**self.arguments, **way.arguments}, python=None)
         again = _Examination(case, self.session, self.criteria, None)
