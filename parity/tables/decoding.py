@@ -1,54 +1,51 @@
 """From the bytes of a text file to its lines."""
 
-import codecs
 import re
 from pathlib import Path
 from typing import TextIO
 
-import charset_normalizer
+import chardet
 
 from parity.errors import InputError
 
 _ENCODINGS = {
-    "utf_8": "UTF-8",
-    "utf_16": "UTF-16",
+    "utf-8": "UTF-8",
+    "utf-8-sig": "UTF-8",
+    "utf-16": "UTF-16",
     "gb18030": "GB18030",
+    "big5hkscs": "Big5-HKSCS",
     "cp932": "CP932",
+    "euc_jis_2004": "EUC-JIS-2004",
+    "cp949": "CP949",
     "cp1252": "Windows-1252",
 }
-_SAMPLE_BYTES = 1 << 16
+# A lone £ in Windows-1252 scores 0.0015; Russian or damaged UTF-8, read as that, 0.0001.
+_LEAST_CONFIDENCE = 0.001
+_SAMPLE_CELLS = 500
 _CELL_ENDS = re.compile(rb'[,;\t\r\n"]')
 
 
 def detect_encoding(path: Path) -> str:
-    sample = _sample(path)
-    # Left to guess, the library takes a few symbols such as ± or € in UTF-8 for Chinese.
-    if sample.decode(errors="ignore").encode() == sample:
-        return "UTF-8"
-    match = charset_normalizer.from_bytes(sample, cp_isolation=list(_ENCODINGS)).best()
-    if match is None:
+    found = chardet.detect(
+        _sample(path), include_encodings=_ENCODINGS, compat_names=False, no_match_encoding=None
+    )
+    if found["encoding"] is None or found["confidence"] < _LEAST_CONFIDENCE:
         raise InputError(
             "Its text encoding could not be told. If it is a text file, set encoding "
             "(--encoding), such as gbk, big5, cp932, cp1252 or utf-16-le."
         )
-    return _ENCODINGS[match.encoding]
+    return _ENCODINGS[found["encoding"]]
 
 
 def _sample(path: Path) -> bytes:
     """The cells that are not ASCII, wherever they are: among digits, a few letters are drowned."""
     cells: dict[bytes, None] = {}
     with path.open("rb") as file:
-        if (start := file.read(_SAMPLE_BYTES))[:2] in (codecs.BOM_LE, codecs.BOM_BE):
-            return start
-        if start.startswith(codecs.BOM_UTF8):
-            return b""
-        file.seek(0)
-        while len(cells) < 500 and (part := file.read(1 << 20) + file.readline(1 << 24)):
+        while len(cells) < _SAMPLE_CELLS and (part := file.read(1 << 20) + file.readline(1 << 24)):
             for line in () if part.isascii() else part.splitlines():
                 if not line.isascii():
                     cells |= {cell: None for cell in _CELL_ENDS.split(line) if not cell.isascii()}
-    text = b" ".join(list(cells)[:500]) + b" "
-    return text * (20 if len(text) < 2000 else 1)
+    return b"".join(cell + b" " for cell in list(cells)[:_SAMPLE_CELLS])
 
 
 def open_text(path: Path, encoding: str) -> TextIO:
