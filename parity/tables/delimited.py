@@ -14,13 +14,14 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from parity.errors import InputError
 from parity.evidence.values import note
 from parity.tables.decoding import checked, detect_encoding, open_text
 from parity.tables.grid import BLOCK_CELLS, Block, Row, Sheet, block_of_rows
-from parity.tables.numbers import spelling_of
+from parity.tables.numbers import characters_of, spelling_of
 from parity.tables.options import ReadOptions
 
 BLOCK_CHARACTERS = 1 << 25
@@ -29,6 +30,8 @@ _LONGEST_LINE = 1 << 24
 _SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "space"}
 # What a cell holds when its line was split at the wrong character.
 _UNSPLIT = re.compile(r'[\t;|,"]|\d \d+$')
+# Exporters, and our own writer, keep a spreadsheet from reading a cell: ="01234", '01234, '=A1.
+_GUARDED = r"""^(?:="([^"]*)"|'(\s*[=+\-@＝＋－＠].*|[0-9][0-9.,]{2,}))$"""
 _QUOTED = r'"(?:[^"]|"")*"'
 
 
@@ -108,7 +111,7 @@ class _TextFile:
         if unclosed or any(extra.unique().to_pylist() != [""] for extra in columns[width:]):
             return None
         empty = [pa.repeat("", len(lines))] * (width - len(columns))
-        return Block(lines, columns[:width] + empty).skipping(self.skip_lines)
+        return Block(lines, [*map(_unguarded, columns[:width]), *empty]).skipping(self.skip_lines)
 
     def _rows(self, lines: Iterable[str], first: int, until: float = np.inf) -> Iterator[Row]:
         record: list[str] = []
@@ -124,6 +127,8 @@ class _TextFile:
             for cells in self._reader(prepared()):
                 if len(record) > 1 or (cells and "\n" in cells[-1]):
                     self._check_quotes(record, cells)
+                if any("'" in text or '="' in text for text in record):
+                    cells = [re.sub(_GUARDED, r"\1\2", cell) for cell in cells]
                 yield Row(line, cells)
                 line += len(record)
                 record.clear()
@@ -155,6 +160,12 @@ class _TextFile:
             raise csv.Error
 
 
+def _unguarded(cells: pa.Array) -> pa.Array:
+    text = characters_of(cells)
+    guarded = b"'" in text or b"=" in text
+    return pc.replace_substring_regex(cells, _GUARDED, r"\1\2") if guarded else cells
+
+
 def open_delimited(path: Path, options: ReadOptions) -> Sheet:
     encoding = options.encoding or detect_encoding(path)
     file = _TextFile(path, encoding, frozenset(options.skip_lines))
@@ -165,7 +176,9 @@ def open_delimited(path: Path, options: ReadOptions) -> Sheet:
             'mark, set encoding = "utf-16-le" (--encoding).'
         )
     declared = re.fullmatch(r'"?sep=(.)"?\s*', lines[0]) if lines else None
-    separator = options.separator or (declared[1] if declared else _likeliest_separator(lines))
+    separator = options.separator or (
+        declared[1] if declared else _likeliest_separator(lines, ragged=options.matrix)
+    )
     quotes_text = _quotes_text(lines, separator)
     backslashes = quotes_text and any(re.search(r'\\"[^",;\t\n]', line) for line in lines)
     file = replace(file, separator=separator, quotes_text=quotes_text, backslashes=backslashes)
@@ -190,8 +203,8 @@ def _first_lines(file: _TextFile, start: int) -> list[str]:
     return lines
 
 
-def _likeliest_separator(lines: list[str]) -> str:
-    """The one that gives rows of equal length, with no other separator left in their cells."""
+def _likeliest_separator(lines: list[str], *, ragged: bool) -> str:
+    """The one that leaves no other in the cells, and gives rows of one length unless `ragged`."""
 
     def merit(separator: str) -> float:
         if lines and f'"{separator}"' in lines[0] and _quotes_text(lines, separator):
@@ -209,7 +222,8 @@ def _likeliest_separator(lines: list[str]) -> str:
         if separator == " " and not any(numbers) and '" "' not in lines[-1]:
             return 0
         tidy = sum(n or not _UNSPLIT.search(c) for n, c in zip(numbers, cells, strict=True))
-        return max(lengths.values()) / len(rows) + tidy / len(cells) - (separator == " ") / 20
+        even = lengths.total() if ragged else max(lengths.values())
+        return even / len(rows) + tidy / len(cells) - (separator == " ") / 20
 
     merits = {separator: merit(separator) for separator in _SEPARATORS}
     return max(merits, key=merits.__getitem__) if any(merits.values()) else ","

@@ -38,6 +38,11 @@ class Block:
         cells = [(column[at].as_py() or "").strip() for column in self.columns]
         return Row(int(self.lines[at]), cells)
 
+    def stands_apart(self, row: Row) -> bool:
+        """Whether an empty row is above it, in a table that is not double-spaced."""
+        empty = self.left_out.get("empty", [])
+        return row.line - 1 in empty and 2 * sum(at < row.line for at in empty) < len(self.lines)
+
     def skipping(self, lines: Collection[int]) -> "Block":
         return self.without(np.isin(self.lines, list(lines)), "skipped")
 
@@ -102,6 +107,21 @@ def block_of_rows(rows: Sequence[Row], width: int, least: int = 0) -> Block:
             for line, cells in rows
             if len(cells) < least or "".join(cells[width:]).strip()
         },
+    )
+
+
+def joined(blocks: Sequence[Block]) -> Block:
+    if len(blocks) == 1:
+        return blocks[0]
+    left_out: dict[str, list[int]] = {}
+    for block in blocks:
+        for reason, lines in block.left_out.items():
+            left_out.setdefault(reason, []).extend(lines)
+    return Block(
+        np.concatenate([block.lines for block in blocks]),
+        [pa.concat_arrays(parts) for parts in zip(*(it.columns for it in blocks), strict=True)],
+        {line: count for block in blocks for line, count in block.ragged.items()},
+        left_out,
     )
 
 

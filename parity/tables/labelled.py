@@ -12,6 +12,7 @@ import pyarrow as pa
 from parity.errors import InputError
 from parity.evidence.values import note
 from parity.tables.grid import DeclaredKind, Grid, check_width, listed, whole_grid
+from parity.tables.kinds import MOST_ORDINAL_LEVELS
 from parity.tables.options import ReadOptions
 
 READERS = {
@@ -62,7 +63,8 @@ def open_labelled(path: Path, options: ReadOptions) -> Grid:
     named = [
         name
         for name, labels in value_labels.items()
-        if kinds.get(name) == "nominal" and frame[name].dropna().isin(list(labels)).all()
+        if _is_nominal(frame[name], kinds.get(name))
+        and frame[name].dropna().isin(list(labels)).all()
     ]
     columns = [
         _as_labels(column, value_labels[name], options)
@@ -87,6 +89,11 @@ def open_labelled(path: Path, options: ReadOptions) -> Grid:
         labels=labels,
         declared_kinds=kinds,
     )
+
+
+def _is_nominal(codes: pd.Series, declared: DeclaredKind | None) -> bool:
+    """Stata has no measurement levels, but labels on more codes than a scale has name things."""
+    return declared == "nominal" if declared else codes.nunique() > MOST_ORDINAL_LEVELS
 
 
 def _as_labels(codes: pd.Series, labels: dict[Any, str], options: ReadOptions) -> pa.Array:

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -36,13 +36,11 @@ def find_table(sheet: Sheet, options: ReadOptions) -> Grid:
         raise InputError("It has column names but no rows of data.")
     if options.header and top.lacks_corner(header, first):
         header = ["", *header]
-    least = _extent(header)
+    read = partial(sheet.blocks, rows[first].line, len(header), _extent(header))
     return Grid(
         sheet.format,
         header,
-        lambda: data_blocks(
-            sheet.blocks(rows[first].line, len(header), least), header, sheet.separator, options
-        ),
+        lambda: data_blocks(read, header, sheet.separator, options),
         notes,
         sheet.separator,
         sheet.quotes_text,
@@ -110,7 +108,10 @@ class _Top:
     @cached_property
     def numeric(self) -> np.ndarray:
         numbers = ~np.isnan(self.values[self.lower])
-        return np.asarray(numbers.sum(axis=0) > self.words[self.lower].sum(axis=0))
+        numeric = numbers.sum(axis=0) > self.words[self.lower].sum(axis=0)
+        # Under two lines of names, pandas' row numbers are named by neither.
+        is_index = len(self.rows) > 2 and self.filled[0, 1:2].any() and not self.filled[:2, 0].any()
+        return np.asarray(numeric & (np.arange(len(numeric)) >= is_index))
 
     @cached_property
     def usual_length(self) -> int:
@@ -171,6 +172,12 @@ class _Top:
                 upper = self.rows[at - 1].cells + [""] * len(header)
                 header = [name or over for name, over in zip(header, upper, strict=False)]
             notes.append(note("tables.header_line", line=self.rows[at].line))
+        if at and self._names_the_index(header, start):
+            names = self.rows[start].cells + [""] * len(header)
+            header = [name or below for name, below in zip(header, names, strict=False)]
+            lines = [str(self.rows[row].line) for row in (at, start)]
+            notes.append(note("tables.joined_header", lines=lines))
+            start += 1
         while self._is_second_header(start) or self._is_year_line(start):
             cells = list(dict.fromkeys(filter(None, self.rows[start].cells)))
             notes.append(
@@ -178,6 +185,14 @@ class _Top:
             )
             start += 1
         return header, start
+
+    def _names_the_index(self, header: list[str], at: int) -> bool:
+        """Under two lines of names, pandas gives the names of the row labels a third."""
+        if at >= len(self.rows) - 1 or self.rows[at].line in self.options.data_lines:
+            return False
+        count, groups = _extent(self.rows[at].cells), self.filled[at - 2]
+        unnamed = not any(header[:count]) and not groups[:count].any() and groups.any()
+        return bool(unnamed and self.words[at, :count].all())
 
     def _is_grouping(self, upper: int, lower: int) -> bool:
         """Whether it takes both rows to tell the numeric columns apart."""

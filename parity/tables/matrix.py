@@ -41,6 +41,7 @@ def read_matrix(opened: Sheet | Grid, options: ReadOptions) -> Correlations:
     notes = list(opened.notes)
     rows, counts = _without_other_statistics(_rows(opened, options))
     header, rows = _split_header(rows, options)
+    header, rows = _without_numbering(header, _without_descriptives(header, rows))
     check_width(len(rows))
     # The variables' names are in the last of the columns of words at the left.
     start = 1 + max(_last_label(row.cells[: len(header) or None][:3]) for row in rows)
@@ -51,7 +52,7 @@ def read_matrix(opened: Sheet | Grid, options: ReadOptions) -> Correlations:
     columns = [at for at in range(start, width) if not _is_descriptive(header, at, labels)]
     values = np.array([[_value(row, at, opened.separator) for at in columns] for row in rows])
     heads = [header[at] if at < len(header) else "" for at in columns]
-    values, names = _square(values, labels, heads)
+    values, names = _square(*_with_diagonal(values, labels, heads))
     matrix = _completed(values, names, notes)
     stated = [int(count) for count in counts if count >= 1]
     if isinstance(opened, Grid) and opened.n_obs:
@@ -165,6 +166,27 @@ def _split_header(rows: list[Row], options: ReadOptions) -> tuple[list[str], lis
     return header, rows[above[-1] + 1 : last + 1 + named]
 
 
+def _without_descriptives(header: list[str], rows: list[Row]) -> list[Row]:
+    """A paper may put its means and deviations in rows under the matrix."""
+    while (
+        len(rows) > 2 and _DESCRIPTIVE.fullmatch(name := rows[-1].cells[0]) and name not in header
+    ):
+        rows = rows[:-1]
+    return rows
+
+
+def _without_numbering(header: list[str], rows: list[Row]) -> tuple[list[str], list[Row]]:
+    """The numbers 1, 2, 3 in a column of their own, before the names."""
+    numbered = all(
+        _number(row.cells[0]) == number and any(map(_is_word, row.cells[1:2]))
+        for number, row in enumerate(rows, 1)
+    )
+    if not numbered:
+        return header, rows
+    has_cell = any(_is_word(cell) or not cell for cell in header[1:2])
+    return header[has_cell:], [Row(line, cells[1:]) for line, cells in rows]
+
+
 def _is_descriptive(header: list[str], at: int, labels: list[str]) -> bool:
     return (
         at < len(header) and header[at] not in labels and bool(_DESCRIPTIVE.fullmatch(header[at]))
@@ -180,6 +202,21 @@ def _value(row: Row, at: int, separator: str) -> float:
             f"set skip_lines = [{row.line}]."
         )
     return value
+
+
+def _with_diagonal(
+    values: Floats, labels: list[str], heads: list[str]
+) -> tuple[Floats, list[str], list[str]]:
+    """A triangle cut down to its correlations lacks one row and one column, as R's dist does."""
+    if len(labels) != len(heads) or labels == heads or not all(labels + heads):
+        return values, labels, heads
+    if labels[:-1] == heads[1:] and heads[0] not in labels:
+        names, margins = [*heads, labels[-1]], ((1, 0), (0, 1))
+    elif heads[:-1] == labels[1:] and labels[0] not in heads:
+        names, margins = [*labels, heads[-1]], ((0, 1), (1, 0))
+    else:
+        return values, labels, heads
+    return np.pad(values, margins, constant_values=np.nan), names, names
 
 
 def _square(values: Floats, labels: list[str], heads: list[str]) -> tuple[Floats, list[str]]:

@@ -15,13 +15,18 @@ from parity.tables.grid import mask_of
 Mark = Literal[".", ","]
 MARKS: tuple[Mark, ...] = (".", ",")
 
+# Excel's in English, German, French, Spanish, Italian, Portuguese and Dutch, and SQL's null.
 ERRORS = frozenset(
-    ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#NV", "#WERT!", "\\N"]
+    """#N/A #DIV/0! #VALUE! #REF! #NAME? #NUM! #NULL! #NV #WERT! #BEZUG! #ZAHL! #VALEUR! #NOM?
+    #NOMBRE! #N/D #¡DIV/0! #¡VALOR! #¡REF! #¡NUM! #¿NOMBRE? #VALORE! #RIF! #NOME? #VALOR! #NÚM!
+    #N/B #DEEL/0! #WAARDE! #VERW! #GETAL! #NAAM? \\N""".split()  # noqa: SIM905
 )
 _GAP_WORDS = ("na", "n/a", "n.a.", "<na>", "nan", "null", "missing")
 GAPS = frozenset(
     [spelt for word in _GAP_WORDS for spelt in (word, word.upper(), word.title())]
     + ["NaN", "None", ".", "..", "...", "…", "-", "--", "–", "—", "——", "－", "?", "/", "缺失"]
+    # Eurostat's mark, and Stata's first special missing values.
+    + [":", ".a", ".b", ".c", ".d"]
     + list(ERRORS)
 )
 
@@ -41,11 +46,14 @@ _WITH_POINT = re.compile(
 _LATER_DIGITS = re.compile("[1-9][0-9]*|(?<=0)[0-9]+")
 _SWAP_MARKS = str.maketrans(".,", ",.")
 _WITHOUT_THOUSANDS = {".": str.maketrans("", "", ",' "), ",": str.maketrans(",", ".", ".' ")}
-_CURRENCY = r"[A-Z]{0,2}\$|[€£¥₹₩₽₺₪฿]|USD|EUR|GBP|JPY|CNY|RMB|CHF|INR"
+# Shift-JIS and Korean code pages have their currency signs in the place of the backslash.
+_CURRENCY = r"[A-Z]{0,2}\$|[€£¥₹₩₽₺₪฿\\]|USD|EUR|GBP|JPY|CNY|RMB|CHF|INR|kr\.?|Fr\.|Rs\."
+# Excel's accounting format shows zero as a dash beside the currency sign.
+_NOTHING = rf"(?:{_CURRENCY}) *-|- *(?:{_CURRENCY})"
 _BEFORE = re.compile(rf"\(?[-+△▲]? ?(?P<unit>{_CURRENCY})? ?[-+(]? ?")
 # A capital straight after the digits makes a name (4G, 12A), and so does an ordinal's ending.
 _AFTER = re.compile(
-    rf"\)?-?(?P<unit> ?(?:{_CURRENCY}|%|℃|°[CF]?)"
+    rf"\)?-?(?P<unit> ?(?:{_CURRENCY}|%|‰|℃|°[CF]?)"
     r"|(?![A-Z¹²³⁴-⁹ᵃ-ᶜ½¼¾]|st$|nd$|rd$|th$) ?[^\W\d_](?:[^\W\d_]|/)*)?\)?"
 )
 
@@ -66,6 +74,8 @@ class Spelling:
     grouped: bool = False
     padded: bool = False
     """Whether it has a leading zero, as a postcode may."""
+    zero: bool = False
+    """Whether it has a dash for its digits."""
 
 
 def characters_of(text: pa.Array) -> bytes:
@@ -91,6 +101,8 @@ def _in_plain_forms(text: str) -> str:
 def _spelling(text: str) -> Spelling | None:
     if re.fullmatch(_INFINITY, text):
         return Spelling(0, 0)
+    if re.fullmatch(_NOTHING, text):
+        return Spelling(0, 0, unit=text.strip("- "), zero=True)
     if not (parts := re.fullmatch(_PARTS, text)):
         return None
     before, digits, after = parts.group("before", "digits", "after")
@@ -118,6 +130,8 @@ def number_in(text: str, mark: Mark = ".") -> float:
     """One cell's number, by `mark` if it leaves a choice; NaN if it holds none."""
     if not (spelling := spelling_of(text)):
         return np.nan
+    if spelling.zero:
+        return 0.0
     mark = mark if mark in spelling.marks else spelling.marks[0]
     digits = _in_plain_forms(text)[spelling.start : len(text) - spelling.tail]
     bare = digits.translate(_WITHOUT_THOUSANDS[mark])
@@ -134,7 +148,9 @@ class Spellings:
             text = pa.array(plain, pa.string())
         self._text = text
         shapes = _shapes(text.fill_null("")).dictionary_encode()
-        likely = pc.match_substring_regex(shapes.dictionary, f"^(?:{_PARTS}|{_INFINITY})$")
+        likely = pc.match_substring_regex(
+            shapes.dictionary, f"^(?:{_PARTS}|{_INFINITY}|{_NOTHING})$"
+        )
         known: dict[Spelling | None, int] = {None: 0}
         codes = np.zeros(len(likely), dtype=np.int32)
         codes[mask_of(likely)] = [
@@ -155,6 +171,8 @@ class Spellings:
 
 
 def _parsed(cells: pa.Array, spelling: Spelling, mark: Mark) -> Floats:
+    if spelling.zero:
+        return np.zeros(len(cells))
     if spelling.start or spelling.tail:
         cells = pc.utf8_slice_codeunits(cells, spelling.start, -spelling.tail or None)
     if spelling.grouped or spelling.doubtful:

@@ -3,6 +3,7 @@
 import re
 import zipfile
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
 
@@ -26,10 +27,11 @@ _DOUBTFUL = re.compile(r"-?\d{1,3}\.\d{3}")
 
 def open_workbook(path: Path, options: ReadOptions) -> Sheet:
     _check_unpacked_size(path)
+    is_excel = not _is_open_document(path)
     try:
         # Given a path, calamine would trust its extension.
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-            sheet = _chosen_sheet(book, options.sheet)
+            sheet = _chosen_sheet(book, options.sheet, merges=is_excel)
             others = [name for name in book.sheet_names if name != sheet.name]
     except PasswordError:
         raise InputError("It is protected by a password. Save a copy without one.") from None
@@ -39,21 +41,34 @@ def open_workbook(path: Path, options: ReadOptions) -> Sheet:
         ) from None
     check_width(sheet.width)
     values = sheet.to_python(skip_empty_area=False)
+    merges = _merged_downwards(sheet) if is_excel else []
     mark = options.decimal or "."
 
     def rows(start: int = 1) -> Iterator[Row]:
         for line, cells in enumerate(values[start - 1 :], start):
-            skipped = line in options.skip_lines
-            yield Row(line, [] if skipped else [_as_text(cell, mark) for cell in cells])
+            blank = line in options.skip_lines or cells.count("") == len(cells)
+            yield Row(line, [] if blank else [_as_text(cell, mark) for cell in cells])
 
     def blocks(start: int, width: int, _: int) -> Iterator[Block]:
-        yield block_of_rows(list(rows(start)), width)
+        found = {row.line: row for row in rows(start) if row.cells}
+        for column, first, last in merges:
+            for line in range(first + 1, min(last, len(values)) + 1) if first in found else ():
+                if line in found and column < len(found[line].cells):
+                    found[line].cells[column] = found[first].cells[column]
+        empty = [line for line in range(start, len(values) + 1) if line not in found]
+        yield replace(block_of_rows(list(found.values()), width), left_out={"empty": empty})
 
     if others:
         chosen = note("tables.sheet_among", name=sheet.name, others=listed(others))
     else:
         chosen = note("tables.sheet", name=sheet.name)
-    return Sheet("OpenDocument" if path.suffix == ".ods" else "Excel", rows, blocks, [chosen])
+    notes = [chosen, note("tables.merged_cells")] if merges else [chosen]
+    return Sheet("Excel" if is_excel else "OpenDocument", rows, blocks, notes)
+
+
+def _is_open_document(path: Path) -> bool:
+    with path.open("rb") as file:
+        return zipfile.is_zipfile(file) and "content.xml" in zipfile.ZipFile(file).namelist()
 
 
 def _check_unpacked_size(path: Path) -> None:
@@ -67,9 +82,9 @@ def _check_unpacked_size(path: Path) -> None:
             )
 
 
-def _chosen_sheet(book: CalamineWorkbook, wanted: str) -> CalamineSheet:
+def _chosen_sheet(book: CalamineWorkbook, wanted: str, *, merges: bool) -> CalamineSheet:
     def load(name: str) -> CalamineSheet:
-        return book.get_sheet_by_name(name, load_merged_cells=False)
+        return book.get_sheet_by_name(name, load_merged_cells=merges)
 
     names = book.sheet_names
     if wanted:
@@ -87,6 +102,15 @@ def _chosen_sheet(book: CalamineWorkbook, wanted: str) -> CalamineSheet:
         if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible
     ]
     return next(filter(_holds_table, map(load, shown)), None) or load((shown or names)[0])
+
+
+def _merged_downwards(sheet: CalamineSheet) -> list[tuple[int, int, int]]:
+    """The column, first line and last line of each cell that is merged over rows alone."""
+    return [
+        (left, top + 1, bottom + 1)
+        for (top, left), (bottom, right) in sheet.merged_cell_ranges
+        if left == right and top < bottom
+    ]
 
 
 def _holds_table(sheet: CalamineSheet) -> bool:

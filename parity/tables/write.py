@@ -31,6 +31,13 @@ _HARMLESS = r"^[+-](?:(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)?$"
 _NEEDS_QUOTES = r'[",;\t\r\n]'
 
 
+class _Exact(float):
+    """XlsxWriter asks for 16 digits, and a float may need 17 to read back as it was."""
+
+    def __format__(self, _: str) -> str:
+        return repr(self)
+
+
 class CsvWriter:
     """Appends frames with the same columns to one CSV file. See `write_csv` for the form."""
 
@@ -107,6 +114,8 @@ def write_workbook(
                 for row, value in enumerate(values, start=1):
                     if isinstance(value, str):
                         _write_text(sheet, row, position, value)
+                    elif isinstance(value, float):
+                        sheet.write_number(row, position, _Exact(value))
                     elif value is not None:
                         sheet.write(row, position, value)
     Path(path).write_bytes(packed.getbuffer())

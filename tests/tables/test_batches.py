@@ -24,10 +24,10 @@ def outcome(read):
 
 
 def in_batches(path):
-    with mock.patch.object(delimited, "BLOCK_CHARACTERS", 150):
+    with mock.patch.object(delimited, "BLOCK_CHARACTERS", 250):
         table = open_batches(path)
         frames = list(table.batches())
-    assert len(frames) > 2
+    assert len(frames) > 1
     assert len({tuple(frame.dtypes) for frame in frames}) == 1
     return pd.concat(frames), table.source
 
@@ -36,8 +36,8 @@ def in_batches(path):
 @given(st.data())
 def test_a_late_cell_counts_as_it_does_in_a_whole_read(tmp_path_factory, usual, data):
     other = data.draw(st.sampled_from(USUAL))
-    rows = [[f"k{at}", usual, other, str(at % 7)] for at in range(50)]
-    rows[data.draw(st.integers(20, 49))][data.draw(st.integers(1, 2))] = data.draw(
+    rows = [[f"k{at}", usual, other, str(at % 7)] for at in range(70)]
+    rows[data.draw(st.integers(20, 69))][data.draw(st.integers(1, 2))] = data.draw(
         st.sampled_from(LATE)
     )
     path = tmp_path_factory.getbasetemp() / "late.csv"
@@ -48,6 +48,29 @@ def test_a_late_cell_counts_as_it_does_in_a_whole_read(tmp_path_factory, usual, 
     else:
         assert_frame_equal(parts[0], whole.frame, check_exact=True)
         assert parts[1] == whole.source
+
+
+@pytest.mark.parametrize(
+    ("top", "foot", "expected"),
+    [
+        ("", "Source: us,,\n", 100),
+        ("", "\nFigures are rounded\nNote: n = 100\n", 100),
+        ("", "Total,4950,295\n", 100),
+        ("", "Mean,49.5,2.95\nSD,29,2\n", 100),
+        ("全国,4950,295\n", "", 100),
+        ("", "last,5000,7\n", 101),
+        ("", ",4950,295\n", "Line 102 may be a summary"),
+        (",4950,295\n", "", "Line 2 may be a summary"),
+        ("", "Total,1,1\n", "Line 102 may be a summary"),
+    ],
+)
+def test_the_ends_of_a_table_do_not_depend_on_where_batches_end(saved, top, foot, expected):
+    body = "k,a,b\n" + top + "".join(f"k{at},{at},{at % 7}\n" for at in range(100))
+    path = saved(body + foot)
+    for size in (250, len(body) - 12, len(body), 10_000):
+        with mock.patch.object(delimited, "BLOCK_CHARACTERS", size):
+            found = outcome(lambda: sum(map(len, open_batches(path).batches())))
+        assert expected in found if isinstance(expected, str) else found == expected
 
 
 def test_a_folder_in_several_passes(tmp_path, monkeypatch):

@@ -106,6 +106,12 @@ def test_a_sheet_as_people_keep_it(tmp_path):
     assert_frame_equal(read_table(path, decimal=","), pd.DataFrame(expected))
 
 
+def test_a_cell_merged_over_rows_belongs_to_each(tmp_path):
+    frame = FRAME.assign(area=["east", "east", "east", "west"]).set_index(["area", "name"])
+    frame.to_excel(tmp_path / "t.xlsx", merge_cells=True)
+    assert_frame_equal(read_table(tmp_path / "t.xlsx"), frame.reset_index())
+
+
 def test_limits_of_a_workbook(tmp_path, monkeypatch):
     with xlsxwriter.Workbook(tmp_path / "far.xlsx") as book:
         sheet = book.add_worksheet()
@@ -175,6 +181,14 @@ def test_spss_labels_levels_and_missing_codes(tmp_path):
     assert table.labels == {"pay": "月收入"}
     assert table.declared_kinds == {"pay": "continuous", "agree": "ordinal", "area": "nominal"}
     assert "tables.user_missing" in [note.code for note in table.source.reading]
+
+
+def test_more_labelled_codes_than_a_scale_has_are_categories(tmp_path):
+    frame = pd.DataFrame({"country": range(12), "agree": [0, 1, 2] * 4})
+    labels = {"country": dict(enumerate("abcdefghijkl")), "agree": dict(enumerate("xyz"))}
+    pyreadstat.write_dta(frame, tmp_path / "t.dta", variable_value_labels=labels)
+    expected = frame.assign(country=pd.Categorical(list("abcdefghijkl")))
+    assert_frame_equal(read_table(tmp_path / "t.dta"), expected)
 
 
 def test_stata_extended_missing_values(tmp_path):

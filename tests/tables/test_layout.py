@@ -60,6 +60,9 @@ FORMS = {
     "no units below": HEADER + ",-,-,-\n" + BODY,
     "questions below": HEADER + "Where?,What do you earn?,How often?,How many?\n" + BODY,
     "year below": HEADER + ",2015,2015,2015\n" + BODY,
+    "pandas' two levels": ",money,money,traffic\n,income,rate,visits\ncity,,,\n" + BODY,
+    "guarded cells": CLEAN.replace("Lima", '="Lima"').replace("41.5", "'41.5"),
+    "guarded and quoted": CLEAN.replace("city", '="city"').replace("Lima", '"=""Lima"""') + "\n",
     "empty rows": "\n" + CLEAN.replace("Lima", "\n,,,\n  \nLima") + ",,,\n\n",
     "empty columns": "".join(f",{line},,\n" for line in CLEAN.splitlines()),
     "separator after rows only": HEADER + BODY.replace("\n", ",\n"),
@@ -87,6 +90,11 @@ def test_a_saved_form_reads_as_the_clean_file(saved, form):
         ("都道府県", "はい", "cp932"),
         ("Coût", "Océanie", "cp1252"),
         ("Größe", "São Paulo", "cp1252"),
+        ("T (°C)", "µg/m²", "cp1252"),
+        ("問１", "問２", "cp932"),
+        ("銷售額", "員工", "big5"),
+        ("매출", "직원", "cp949"),
+        ("Société", "qualité", "utf-8"),
         ("收入", "Océanie", "utf-16"),
         ("收入", "Océanie", "utf-8-sig"),
         ("±", "§", "utf-8"),
@@ -102,6 +110,8 @@ def test_encodings(saved, name, level, encoding):
 def test_the_encoding_can_be_set_and_a_wrong_one_is_located(saved):
     path = saved("x,y\n1,a\n2,Москва\n", encoding="cp1251")
     assert read_table(path, encoding="cp1251")["y"][1] == "Москва"
+    with pytest.raises(InputError, match="encoding could not be told"):
+        read_table(path)
     with pytest.raises(InputError, match=r"Line 3 is not utf-8 text.*encoding"):
         read_table(path, encoding="utf-8")
 
@@ -148,6 +158,7 @@ def test_a_doubt_names_the_line_and_the_setting_that_settles_it(
         (",Men,,Women,\nage,n,%,n,%\n1,2,3,4,5\n6,7,8,9,9\n",
          ["age", "Men n", "Men %", "Women n", "Women %"], 2),
         ("a,b,c,d,e\n1,2,3,4,5\n2,3,3,5,4\n1,1,4,2,5\n", list("abcde"), 3),
+        (",u,u,v\n,a,b,c\n0,1.5,2,3\n1,2.5,1,7\n2,0.5,4,1\n", ["row", "a", "b", "c"], 3),
         ("a,b,c\n3,3,3\n1,2,4\n", list("abc"), 2),
         ("a,b,c\nNA,NA,NA\n1,2,4\n2,2,1\n", list("abc"), 3),
         ("a,b,c\nu,1,2\nv,2,1\nw,,\n", list("abc"), 3),

@@ -56,6 +56,11 @@ FORMS = {
     "upper, no diagonal": ",age,pay,debt\nage,,0.5,-0.125\npay,,,0.25\ndebt,,,\n",
     "paper": "Table 2\nVariable,M,SD,1,2,3\n1. age,40,9,—,,\n2. pay,3000,700,.50**,—,\n"
     "3. debt,12,3,−.125,.25*,—\nNote. *p < .05\n",
+    "lower, cut down": ",age,pay\npay,0.5,\ndebt,-0.125,0.25\n",
+    "upper, cut down": ",pay,debt\nage,0.5,-0.125\npay,,0.25\n",
+    "typed paper": "Variable,1,2,3\n1. age,—\n2. pay,.5,—\n3. debt,-.125,.25,—\nNote. N = 32\n",
+    "numbers apart": ",Variable,1,2,3\n1,age,1,,\n2,pay,.5,1,\n3,debt,-.125,.25,1\n",
+    "means below": FULL + "Mean,40,3000,12\nSD,9,700,3\n",
     "spss": SPSS,
     "spss factor": SPSS_FACTOR,
     "sas": SAS,

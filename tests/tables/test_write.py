@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from parity.tables import write
+from parity.tables.read import read_table
 from parity.tables.write import CsvWriter, write_csv, write_workbook
 
 FORMULAS = ["=1+1", "+A1", "-2+3", "@SUM(A1)", "\t=1", " =1", "＝1+1", '=HYPERLINK("x","y")']
@@ -51,6 +52,20 @@ def test_a_formula_is_text_in_cells_levels_headers_and_row_names(tmp_path, formu
     write_csv(frame, tmp_path / "t.csv")
     safe = "'" + formula
     assert rows_of(tmp_path / "t.csv") == [["", safe, "c"], [safe, safe, safe]]
+
+
+def test_written_tables_read_back_as_they_were(tmp_path):
+    frame = pd.DataFrame(
+        {
+            "-log10(p)": [0.1 + 0.2, 1 / 3, 1e-300],
+            "text": ["=1+1", "@home", "'s-Hertogenbosch"],
+            "zip": ["01234", "00501", "90210"],
+        }
+    )
+    write_csv(frame, tmp_path / "t.csv")
+    write_workbook({"t": frame}, tmp_path / "t.xlsx")
+    for name in ("t.csv", "t.xlsx"):
+        pd.testing.assert_frame_equal(read_table(tmp_path / name), frame, check_exact=True)
 
 
 def test_row_numbers_are_left_out_unless_named(tmp_path):
