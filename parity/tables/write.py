@@ -4,6 +4,7 @@ import math
 import os
 import re
 from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from io import BytesIO
 from os import PathLike
@@ -66,8 +67,11 @@ class CsvWriter:
         if not columns:
             return
         step = max(1, _CELLS_PER_WRITE // len(columns))
-        for start in range(0, len(frame), step):
-            self._write_rows([_csv_cells(column.iloc[start : start + step]) for column in columns])
+        # Turning floats into text is most of the work, and Arrow does it outside the GIL.
+        with ThreadPoolExecutor(pa.cpu_count()) as pool:
+            for start in range(0, len(frame), step):
+                parts = [column.iloc[start : start + step] for column in columns]
+                self._write_rows(list(pool.map(_csv_cells, parts)))
 
     def _write_rows(self, cells: list[pa.Array]) -> None:
         # A lone empty cell would be a blank line, which readers skip.
