@@ -44,8 +44,8 @@ def migrate(
 ) -> None:
     """Run an R script, port its statistical calls to Python, and prove the port.
 
-    The script is really executed, from its own folder and with your rights. It can read, write and
-    delete whatever you can, so migrate only scripts that you trust.
+    The script is really executed, from its own folder and with your rights.
+    It can read, write and delete whatever you can: migrate only what you trust.
     """
     from parity.evidence.presentation import Presentation
     from parity.migration import migrate as migration
@@ -92,7 +92,7 @@ def _summarise(record: "MigrationRecord") -> None:
     if record.port:
         say(f"Ported {record.ported} of {len(record.calls)} calls to {record.port}.")
         say(f"  {record.tests} holds them to R's results.")
-        if saved := [one.variable for one in record.inputs if one.kind == "saved"]:
+        if saved := [Path(one.path).stem for one in record.inputs if one.kind == "saved"]:
             say(f"  Saved from R, not computed by the port: {', '.join(_first(saved))}")
     left = [
         f"{call.place}: {call.r}" + f". {call.remarks[0].text}" * (call.status == "refused")
@@ -105,7 +105,7 @@ def _summarise(record: "MigrationRecord") -> None:
         lines.append(f"{gap.place}: {'the script from here on' if is_stop else 'further calls'}")
     if record.others:
         names = [one.function for one in record.others]
-        lines.append(f"Other statistical calls, with no counterpart here: {', '.join(names)}")
+        lines.append(f"Other statistical calls, neither ported nor checked: {', '.join(names)}")
     advice = _first([f"{one.place}: {one.note.text}" for one in record.advice])
     for heading, items in (("Not ported:", lines), ("Advice:", advice)):
         if items:

@@ -4,7 +4,7 @@ import ast
 import filecmp
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import Any
@@ -13,13 +13,14 @@ import numpy as np
 import pandas as pd
 
 from parity.evidence.migration import Place
+from parity.evidence.values import Note, note
 from parity.migration.expressions import MISFITS, Translator
 from parity.migration.files import readers, savers
 from parity.migration.guesses import guesses
 from parity.migration.journal import FileRead
 from parity.migration.program import DATA, SAVED, Program, identifier, numbered, with_names
 from parity.migration.rules import RULES, renamed
-from parity.migration.syntax import Call, Expression, Node, Untranslatable, ancestors
+from parity.migration.syntax import Call, Expression, Node, Untranslatable, ancestors, reads_data
 from parity.migration.values import is_short, literal, same
 
 _MOST_SOURCES, _MOST_GUESSES = 12, 60
@@ -30,12 +31,11 @@ class Derivation:
         self.program = program
         self._files = files
         self._script = script
-        self._translator = Translator(self._variable, program.evaluate, RULES)
         self._codes: dict[Node, str | None] = {}
         self._saved: dict[Node, str] = {}
         self._tokens: dict[tuple[str, str], str] = {}
-        self.from_r: set[Node] = set()
-        """Short values that the script computed, and the port only quotes."""
+        self._marks: dict[Node, set[str]] = {}
+        """Where a node's code is not the script's, until a statement's comment has said so."""
 
     def knows(self, node: Node, code: str) -> None:
         self._codes[node] = code
@@ -48,11 +48,19 @@ class Derivation:
         """R's own value, whatever made it."""
         if not node.has_data:
             return self._variable(node)
+        self._marks[node] = set()
         if is_short(node.value):
+            if reads_data(node.origin):
+                self._marks[node].add("quoted")
             return literal(node.value)
         if node not in self._saved:
             self._saved[node] = self._save(node)
         return self._saved[node]
+
+    def cautions(self, nodes: Iterable[Node]) -> list[Note]:
+        """What the statement that takes in these nodes' code must say of it."""
+        marks = {mark for node in nodes for mark in self._marks.get(node, ())}
+        return [note(f"migration.remark.{mark}") for mark in sorted(marks)]
 
     def heading(self, place: Place | None, text: str) -> str:
         if place is None:
@@ -79,44 +87,59 @@ class Derivation:
         code = self._translated(step, node)
         if code is None and isinstance(twin, Node):
             code = self._variable(twin)
+            self._marks[node] = set(self._marks.get(twin, ()))
             if node.place and node.name == twin.name:
                 comments = [
                     self.heading(node.place, node.text),
                     "NOT PORTED. It changes nothing in these data.",
                 ]
-                return self.program.add(code, node.name, comments).token
+                return self._statement(node, code, comments)
+            if node.has_data and not is_short(node.value):
+                self._marks[node].add("matched")
         short = node.has_data and is_short(node.value)
         # A table is not saved just to count its rows.
         if short and (code is None or (len(self._saved) > saves and np.isscalar(node.value))):
             code = literal(node.value)
-            if isinstance(step, Call) and step.value is None:
-                self.from_r.add(node)
+            if isinstance(step, Call) and (step.value is None or reads_data(step)):
+                self._marks[node] = {"quoted"}
         elif short and code and not self.program.used_by(code):
             code = literal(node.value)
-        comments = [self.heading(node.place, node.text)] if node.place else []
-        if node in self.from_r:
-            comments.append("This is the value that R computed.")
         if code is None and node.has_data and (code := self._guessed(node)):
-            comments.append("Matched to R's table by its values.")
+            self._marks[node] = {"matched"}
         if code is None:
             if not node.has_data:
                 raise Untranslatable
             return self.saved(node)
         is_alias = isinstance(ast.parse(code, mode="eval").body, ast.Name)
         is_table = not short and np.ndim(self.program.evaluate(code)) > 0
-        if is_alias or not node.name or not (node.place or is_table):
+        is_marked_step = node.place and self._marks.get(node)
+        if (is_alias and not is_marked_step) or not node.name or not (node.place or is_table):
             return code
+        return self._statement(node, code, [self.heading(node.place, node.text)] * bool(node.place))
+
+    def _statement(self, node: Node, code: str, comments: list[str]) -> str:
+        comments += [one.text for one in self.cautions([node])]
+        self._marks.pop(node, None)
         # A function's variables are looked into afresh for each call that it makes.
         if (node.name, code) not in self._tokens:
             self._tokens[node.name, code] = self.program.add(code, node.name, comments).token
         return self._tokens[node.name, code]
 
     def _translated(self, step: Expression | None, node: Node) -> str | None:
+        marks: set[str] = set()
+
+        def variable(used: Node) -> str:
+            code = self._variable(used)
+            marks.update(self._marks.get(used, ()))
+            return code
+
+        python = Translator(variable, self.program.evaluate, RULES, lambda: marks.add("quoted"))
         with suppress(*MISFITS):
             if step is not None:
-                code = self._translator.code(step)
+                code = python.code(step)
                 self.program.evaluate(code)
                 if not node.has_data or self._proves(code, node):
+                    self._marks[node] = marks
                     return code
         return None
 

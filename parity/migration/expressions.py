@@ -7,16 +7,24 @@ from typing import Any
 import pandas as pd
 
 from parity.migration.columns import column_name
-from parity.migration.syntax import Call, Constant, Expression, Node, Symbol, Untranslatable
+from parity.migration.syntax import (
+    Call,
+    Constant,
+    Expression,
+    Node,
+    Symbol,
+    Untranslatable,
+    known_value,
+    reads_data,
+)
 from parity.migration.values import is_short, literal
 
 # What a wrong guess about the type of a value raises, in the rules or in pandas.
 MISFITS = (Untranslatable, ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
 
 _OPERATORS = {
-    **{same: same for same in ("+", "-", "*", "/", "==", "!=", "<", ">", "<=", ">=", "&", "|")},
+    **{same: same for same in ("+", "-", "*", "/", "==", "<", ">", "<=", ">=", "&", "|")},
     "^": "**",
-    "%*%": "@",
     "%%": "%",
     "%/%": "//",
 }
@@ -38,6 +46,7 @@ _TEMPLATES = {
     "abs": "abs({})",
     "complete.cases": "{}.notna().all(axis=1)",
     "cumsum": "{}.cumsum()",
+    "dim": "{}.shape",
     "is.na": "{}.isna()",
     "length": "{}.shape[-1]",
     "loadings": "{}.loadings",
@@ -45,14 +54,13 @@ _TEMPLATES = {
     "nrow": "len({})",
     "t": "{}.T",
 }
-# With `na.rm = TRUE` or on complete data, R's summaries are those of pandas.
-SUMMARIES = {
-    **{name: f"{name}()" for name in ("sum", "mean", "median", "min", "max", "var")},
-    "sd": "std()",
-    "colMeans": "mean()",
-    "colSums": "sum()",
-    "rowMeans": "mean(axis=1)",
-    "rowSums": "sum(axis=1)",
+_SUMMARIES = {
+    **{name: f"{name}({{}})" for name in ("sum", "mean", "median", "min", "max", "var")},
+    "sd": "std({})",
+    "colMeans": "mean({})",
+    "colSums": "sum({})",
+    "rowMeans": "mean(axis=1, {})",
+    "rowSums": "sum(axis=1, {})",
 }
 
 Rule = Callable[["Translator", Call], str]
@@ -66,6 +74,8 @@ class Translator:
     evaluate: Callable[[str], Any]
     rules: dict[str, Rule]
     """For the functions that take more than a template."""
+    quoting: Callable[[], None]
+    """Told when the code takes something that R found in the data as given."""
     table: str | None = None
     """The table among whose columns names are looked up first."""
 
@@ -87,7 +97,14 @@ class Translator:
         except MISFITS:
             if expression.value is None or not is_short(expression.value):
                 raise
-            return f"({literal(expression.value)})"
+            return f"({literal(self.known(expression))})"
+
+    def known(self, expression: Expression) -> Any:
+        """R's value, to be written into the code."""
+        value = known_value(expression)
+        if reads_data(expression):
+            self.quoting()
+        return value
 
     def _call(self, call: Call) -> str:
         function, arguments = call.function, call.arguments
@@ -95,11 +112,19 @@ class Translator:
             return f" {_OPERATORS[function]} ".join(map(self.code, arguments))
         if function in _TEMPLATES and len(arguments) == 1 and not call.named:
             return _TEMPLATES[function].format(self.code(arguments[0]))
-        if function in SUMMARIES and len(call.unnamed) == 1 and set(call.named) <= {"na.rm"}:
-            return f"{self.code(call.unnamed[0])}.{SUMMARIES[function]}"
+        if function in _SUMMARIES and len(call.unnamed) == 1:
+            return self.summary(self.code(call.unnamed[0]), function, call)
         if function in self.rules:
             return self.rules[function](self, call)
         raise Untranslatable
+
+    def summary(self, code: str, function: str, call: Call) -> str:
+        """R passes over missing values only when told to, and pandas unless told not to."""
+        if set(call.named) - {"na.rm"}:
+            raise Untranslatable
+        skips = known_value(call.named.get("na.rm", Constant(False)))
+        is_numpy = not isinstance(self.evaluate(code), pd.DataFrame | pd.Series)
+        return f"{code}.{_SUMMARIES[function].format('' if skips or is_numpy else 'skipna=False')}"
 
     def frame(self, expression: Expression) -> tuple[str, pd.DataFrame]:
         code = self.code(expression)

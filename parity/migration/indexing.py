@@ -20,13 +20,13 @@ from parity.migration.values import is_short, literal
 OMITTED = Symbol("")
 
 
-def key_of(expression: Expression) -> Any:
-    return expression.name if isinstance(expression, Symbol) else known_value(expression)
+def key_of(python: Translator, expression: Expression) -> Any:
+    return expression.name if isinstance(expression, Symbol) else python.known(expression)
 
 
 def element(python: Translator, call: Call) -> str:
     """`x$name` and `x[[name]]`, where R takes the start of a name too."""
-    owner, key = call.arguments[0], key_of(call.arguments[1])
+    owner, key = call.arguments[0], key_of(python, call.arguments[1])
     decomposed = owner.origin if isinstance(owner, Node) else owner
     if isinstance(decomposed, Call) and decomposed.function == "eigen" and "values".startswith(key):
         return f"np.linalg.eigvalsh({python.code(decomposed.arguments[0])})[::-1]"
@@ -53,10 +53,12 @@ def subscript(python: Translator, call: Call) -> str:
         return code
     labels = list(python.evaluate(code).columns)
     wanted = indexed(labels, known_value(columns))
+    is_named = isinstance(columns, Node) and columns.place
+    if is_named and len(wanted) > 1 and wanted == list(pd.Series(known_value(columns))):
+        return f"{code}[{python.code(columns)}]"
+    python.known(columns)
     if len(wanted) == 1 and len(indices) == 2 and "drop" not in call.named:
         return f"{code}[{literal(wanted[0])}]"
-    if isinstance(columns, Node) and columns.place and wanted == list(pd.Series(columns.value)):
-        return f"{code}[{python.code(columns)}]"
     return chosen(code, labels, wanted)
 
 
@@ -75,7 +77,7 @@ def _rows(python: Translator, code: str, index: Expression) -> str:
     value = known_value(index)
     if pd.Series(value).dtype.kind == "b":
         return f"{code}[{python.code(index)}]"
-    return _positions(python, code, value)
+    return _positions(python, code, python.known(index))
 
 
 def _positions(python: Translator, code: str, index: Any) -> str:

@@ -22,6 +22,7 @@ TRACER = tuple(
     for name in ("trace", "script", "stand_in", "calls", "limits", "reads", "origins", "journal")
 )
 READER = "migration/replay.R"
+_ALIASES = {"psych::pca": "psych::principal"}
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,7 @@ def run_script(
         "file": script.name,
         "folder": str(script.path.absolute().parent),
         "encoding": "UTF-8" if is_unicode else script.encoding.replace("_", "-"),
-        "mirrored": list(mirrored),
+        "mirrored": [*mirrored, *_ALIASES],
         "most_calls": most_calls,
         "journal_folder": str(folder),
     }
@@ -163,13 +164,14 @@ def _expression(tree: Mapping[str, Any], nodes: Mapping[int, Node]) -> Expressio
 
 def _call(entry: Mapping[str, Any], nodes: Mapping[int, Node]) -> TracedCall:
     result, random = nodes[entry["id"]], entry["random"]
+    function = f"{entry['package']}::{entry['called']}"
     assert result.place is not None
     if random:
         # A word of the state can be the bit pattern that R takes for NA.
         random["state"] = random["state"].fillna(np.iinfo(np.int32).min)
     return TracedCall(
         id=entry["id"],
-        function=f"{entry['package']}::{entry['called']}",
+        function=_ALIASES.get(function, function),
         place=result.place,
         result=result,
         arguments={name: nodes[number] for name, number in entry["arguments"].items()},

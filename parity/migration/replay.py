@@ -200,13 +200,7 @@ class Replayer:
         self, done: Replayed, procedure: Procedure, binding: Binding, code: str, tolerance: float
     ) -> None:
         result, derivation = done.call.result, self._derivation
-        quoted = [
-            name
-            for name, node in binding.arguments.items()
-            if node in derivation.from_r and node.place is None
-        ]
-        if quoted:
-            done.remarks.insert(0, note("migration.remark.quoted", names=quoted, count=len(quoted)))
+        done.remarks[:0] = derivation.cautions(binding.arguments.values())
         subject = next(iter(self._program.used_by(code)), None)
         is_plain = subject and subject.kind != "call" and subject.name.isidentifier()
         suffix = f"_{subject.name}" if subject and is_plain and len(subject.name) < 16 else ""

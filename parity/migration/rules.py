@@ -1,13 +1,13 @@
 """Assignments and table verbs: the R functions that take more than a template."""
 
 import keyword
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 
-from parity.migration.columns import chosen, indexed, selected
-from parity.migration.expressions import SUMMARIES, Rule, Translator
+from parity.migration.columns import chosen, column_name, indexed, selected
+from parity.migration.expressions import Rule, Translator
 from parity.migration.indexing import OMITTED, element, key_of, subscript
 from parity.migration.syntax import (
     Call,
@@ -16,6 +16,7 @@ from parity.migration.syntax import (
     Symbol,
     Untranslatable,
     known_value,
+    reads_data,
 )
 from parity.migration.values import literal
 
@@ -30,7 +31,7 @@ def _assigned(table: str, columns: Mapping[str, str]) -> str:
 
 def _set_element(python: Translator, call: Call) -> str:
     table, frame = python.frame(call.arguments[0])
-    (name,) = indexed(list(frame.columns), key_of(call.arguments[1]))
+    (name,) = indexed(list(frame.columns), key_of(python, call.arguments[1]))
     value = call.named["value"]
     if value == Constant(None):
         return f"{table}.drop(columns={literal(name)})"
@@ -54,7 +55,7 @@ def _set_part(python: Translator, call: Call) -> str:
     if len(indices) == 1 and (is_mask or not isinstance(whole, pd.DataFrame)):
         return _masked(python, code, indices[0], value)
     rows, columns = indices if len(indices) == 2 else (OMITTED, *indices)
-    names = indexed(list(whole.columns), known_value(columns))
+    names = indexed(list(whole.columns), python.known(columns))
     if rows != OMITTED:
         (name,) = names
         return _assigned(code, {name: _masked(python, f"({code}[{literal(name)}])", rows, value)})
@@ -91,12 +92,20 @@ def _subset(python: Translator, call: Call) -> str:
     if condition := named.get("subset") or (rest.pop(0) if rest else None):
         code = f"{code}[{python.among(code).code(condition)}]"
     selection = [named["select"]] if "select" in named else rest
-    return chosen(code, list(frame), selected(frame, selection)) if selection else code
+    return _columns(python, code, frame, selection) if selection else code
 
 
 def _select(python: Translator, call: Call) -> str:
     code, frame = python.frame(call.arguments[0])
-    return chosen(code, list(frame), selected(frame, call.arguments[1:]))
+    return _columns(python, code, frame, call.arguments[1:])
+
+
+def _columns(
+    python: Translator, code: str, frame: pd.DataFrame, selections: Sequence[Expression]
+) -> str:
+    if any(reads_data(one) for one in selections if not column_name(one, frame)):
+        python.quoting()
+    return chosen(code, list(frame), selected(frame, selections))
 
 
 def _filter(python: Translator, call: Call) -> str:
@@ -138,7 +147,39 @@ def _apply(python: Translator, call: Call) -> str:
     if not isinstance(function, Symbol):
         raise Untranslatable
     code = python.code(table) + ".T" * (known_value(margin) == 1)
-    return f"{code}.{SUMMARIES[function.name]}"
+    return python.summary(code, function.name, call)
+
+
+def _unequal(python: Translator, call: Call) -> str:
+    """In pandas a missing value differs from everything. In R it is not known to."""
+    left, right = map(python.code, call.arguments)
+    is_column = isinstance(python.evaluate(left), pd.Series)
+    return f"({left} != {right}) & {left}.notna()" if is_column else f"{left} != {right}"
+
+
+def _ifelse(python: Translator, call: Call) -> str:
+    """Comparing a missing value gives neither answer."""
+    code = "np.where({}, {}, {})".format(*map(python.code, call.arguments))
+    match call.arguments[0]:
+        case Call("==" | "!=" | "<" | ">" | "<=" | ">=", (left, _)):
+            column = python.code(left)
+            if isinstance(python.evaluate(column), pd.Series):
+                return f"pd.Series({code}, {column}.index).mask({column}.isna())"
+    return code
+
+
+def _product(python: Translator, call: Call) -> str:
+    """`vectors %*% diag(deviations)` is how textbooks make loadings."""
+    match call.arguments:
+        case (left, Call("diag", (scales,))):
+            return f"{python.code(left)} * np.asarray({python.code(scales)})"
+    return " @ ".join(map(python.code, call.arguments))
+
+
+def _predict(python: Translator, call: Call) -> str:
+    """Without new data, the scores."""
+    (fit,) = map(python.code, call.arguments)
+    return f"{fit}.x" if hasattr(python.evaluate(fit), "x") else f"{fit}.scores"
 
 
 def _positional(template: str) -> Rule:
@@ -158,7 +199,10 @@ RULES: dict[str, Rule] = {
     **dict.fromkeys(("mutate", "transform"), _mutate),
     **dict.fromkeys(("cbind", "data.frame", "bind_cols"), _bind_columns),
     **dict.fromkeys(("factor", "ordered"), _factor),
-    **dict.fromkeys(("ifelse", "if_else"), _positional("np.where({}, {}, {})")),
+    **dict.fromkeys(("ifelse", "if_else"), _ifelse),
+    "!=": _unequal,
+    "%*%": _product,
+    "predict": _predict,
     "[": subscript,
     "[<-": _set_part,
     "apply": _apply,

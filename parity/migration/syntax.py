@@ -72,6 +72,13 @@ class Node:
             raise Untranslatable
         return self.fetch()
 
+    @cached_property
+    def is_from_data(self) -> bool:
+        """A table, a call's result, or a vector that was made from one."""
+        if self.fetch and not (self.has_data and np.ndim(self.value) < 2):
+            return True
+        return reads_data(self.origin) if self.origin else self.place is not None
+
     def field(self, name: str) -> "Node":
         """An element of a list."""
         value = self.value[name]
@@ -92,6 +99,18 @@ def ancestors(expression: Expression | None) -> Iterator[Node]:
             seen.add(part)
             yield part
             waiting.append(part.origin)
+
+
+def reads_data(expression: Expression | None) -> bool:
+    """Whether its value hangs on a table's cells or its number of rows, and not just its names."""
+    match expression:
+        case Call("names" | "colnames" | "ncol" | "seq_along", (Node(),)):
+            return False
+        case Call(function, arguments):
+            return function == ".unknown" or any(map(reads_data, arguments))
+        case Node():
+            return expression.is_from_data
+    return False
 
 
 def known_value(expression: Expression) -> Any:

@@ -11,6 +11,7 @@ record_call <- function(occasion) {
   values <- given$values
 
   stack <- current_stack(occasion$depth)
+  if (!is_formula) given$code <- code_behind_do_call(given$code, occasion, stack)
   place <- place_of(occasion, stack)
   if (over_limit(occasion, place)) return(given$run())
   scope <- scope_of(occasion$caller, stack)
@@ -51,6 +52,16 @@ plain_call <- function(occasion, definition) {
     code = lapply(positions, function(at) argument_code(occasion)[[at]]),
     run = function() run_original(occasion)
   )
+}
+
+# do.call(f, list(x)) calls f with the value of x. The code is in the call to do.call.
+code_behind_do_call <- function(code, occasion, stack) {
+  outer <- stack$calls[[occasion$depth - 1]]
+  if (function_name(outer) != "do.call" || !is.null(path_to(occasion$call, outer))) return(code)
+  listed <- match.call(do.call, outer, envir = occasion$caller)$args
+  if (function_name(listed) != "list" || length(listed) != length(occasion$call)) return(code)
+  positions <- argument_positions(occasion, definition_of(occasion))
+  lapply(positions, function(at) listed[[at + 1]])
 }
 
 # A formula's `subset` is evaluated among the data, so this call cannot be passed on as `...`.

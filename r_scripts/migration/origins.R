@@ -135,6 +135,7 @@ variable_origin <- function(name, scope) {
     if (is_global && holds(top_level[[name]], held[[1]])) return(top_level[[name]])
   }
   origin <- assigned_origin(name, scope)
+  if (is.null(origin) && !is.null(held)) origin <- column_origin(name, scope)
   # The X of lapply is not a name that the script's author would know.
   if (!is.null(held)) return(node_of(held[[1]], origin, if (!isNamespace(topenv(env))) name))
   if (!is.null(origin)) return(new_node(NULL, origin, name))
@@ -169,6 +170,18 @@ assigned_origin <- function(name, scope) {
   caller <- stack$callers[[scope$frame]]
   passed <- match.call(stack$functions[[scope$frame]], stack$calls[[scope$frame]], envir = caller)
   if (name %in% names(passed)) origin_of(passed[[name]], scope_of(caller, stack))
+}
+
+# A variable that is a column, through attach(table) or with(table, ...).
+column_origin <- function(name, scope) {
+  stack <- scope$stack
+  table <- if (identical(scope$env, globalenv())) {
+    attached <- Find(function(place) exists(name, place, inherits = FALSE), search())
+    top_level[[attached]]
+  } else if (at <- max(0, which(vapply(stack$calls, function_name, "") == "with"))) {
+    origin_of(match.call(with, stack$calls[[at]])$data, scope_of(stack$callers[[at]], stack))
+  }
+  if (!is.null(table)) call("$", table, as.name(name))
 }
 
 # What `.` stands for: the left side of the innermost pipe stage that is running.

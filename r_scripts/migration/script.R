@@ -10,6 +10,7 @@ PLAIN_PACKAGES <- c(
   "ggplot2", "lattice", "knitr", "R_GlobalEnv"
 )
 BASE_STATISTICS <- c("eigen", "svd", "qr", "chol", "solve", "det")
+APPLIERS <- c("do.call", "lapply", "sapply", "vapply", "mapply", "Map", "apply", "tapply", "by", "map")
 STATS_PLUMBING <- c(
   "as.dist", "as.formula", "complete.cases", "loadings", "na.omit", "na.exclude", "setNames",
   "update", "reorder", "relevel"
@@ -40,12 +41,13 @@ run_code <- function(lines, file, env = globalenv(), show = TRUE) {
     }
   )
   source_file$tokens <- tokens_of(statements)
-  outer <- mget(c("statement", "srcref"), script, ifnotfound = list(NULL))
+  outer <- mget(c("statement", "srcref", "is_last"), script, ifnotfound = list(NULL))
   on.exit(list2env(outer, script))
   outcome <- NULL
   for (at in seq_along(statements)) {
     statement <- script$statement <- statements[[at]]
     srcref <- script$srcref <- attr(statements, "srcref")[[at]]
+    script$is_last <- outer$is_last && at == length(statements)
     place <- list(file = file, line = srcref[1])
     if (!in_fork()) write_entry("at", place = place)
     evaluate <- function() withVisible(eval(statement, env))
@@ -74,12 +76,19 @@ tokens_of <- function(statements) {
   words <- words[words$terminal & words$token != "COMMENT", ]
   shifted <- function(column, by) c("", "", column, "", "")[seq_along(column) + 2 + by]
   defines <- grepl("ASSIGN", shifted(words$token, 1)) & shifted(words$token, 2) == "FUNCTION"
+  text <- gsub("^[\"'`]|[\"'`]$", "", words$text)
+  call <- parsed$parent[match(words$parent, parsed$id)]
+  is_called <- words$token == "SYMBOL_FUNCTION_CALL"
+  # A function may be handed to lapply or do.call. A variable may just share a function's name.
+  is_set <- grepl("ASSIGN|^IN$|^'\\[|^'\\$", shifted(words$token, 1)) | words$token == "SYMBOL_FORMALS"
+  is_passed <- words$token %in% c("SYMBOL", "STR_CONST") & !text %in% text[is_set] &
+    call %in% call[is_called & text %in% APPLIERS]
   tokens <- data.frame(
     line = words$line1,
-    text = gsub("^[\"'`]|[\"'`]$", "", words$text),
+    text = text,
     package = ifelse(startsWith(shifted(words$token, -1), "NS_GET"), shifted(words$text, -2), ""),
-    call = parsed$parent[match(words$parent, parsed$id)],
-    unlisted = words$token == "SYMBOL_FUNCTION_CALL" & shifted(words$token, -1) != "'$'"
+    call = call,
+    unlisted = (is_called | is_passed & nzchar(text)) & shifted(words$token, -1) != "'$'"
   )
   tokens$unlisted <- tokens$unlisted & (nzchar(tokens$package) | !tokens$text %in% words$text[defines])
   structure(tokens[grepl("^SYMBOL|^STR", words$token), ], parsed = parsed)

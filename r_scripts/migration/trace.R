@@ -10,7 +10,7 @@ parity_trace <- function(code, file, folder, encoding, mirrored, most_calls, jou
   open_journal(journal_folder)
   list2env(envir = script, list(
     encoding = encoding, mirrored = mirrored, most_calls = most_calls, inside = FALSE,
-    counts = new.env(), total = 0, reads = 0
+    counts = new.env(), total = 0, reads = 0, is_last = TRUE
   ))
   intercept(c(recorders(mirrored, record_call), recorders(READERS, record_read), unattended()))
   setwd(folder)
@@ -58,7 +58,14 @@ recorders <- function(functions, record) {
 
 unattended <- function() {
   no_screen <- function(original) function(...) grDevices::pdf(NULL)
-  leave <- function(original) function(...) halt("quit")
+  leave <- function(original) function(save = "default", status = 0, runLast = TRUE) {
+    force(status)
+    if (status != 0) halt("status", as.character(status))
+    if (!is_last_step(current_stack(sys.nframe()))) halt("quit")
+    finish_statement(attr(script$srcref, "srcfile"), script$srcref[3])
+    write_entry("end")
+    invokeRestart("halt")
+  }
   list(
     "base::source" = function(original) source_script,
     "base::set.seed" = function(original) noting_seed,
@@ -77,6 +84,25 @@ unattended <- function() {
       if (length(absent)) halt("install", paste(absent, collapse = ", "))
     }
   )
+}
+
+# Whether the quit() on top of the stack is the script's end, and leaves none of its code unrun.
+is_last_step <- function(stack) {
+  ends_with <- function(code, call) {
+    identical(code, call) || switch(
+      function_name(code),
+      "{" = ends_with(code[[length(code)]], call),
+      "if" = any(vapply(as.list(code)[-(1:2)], ends_with, NA, call)),
+      FALSE
+    )
+  }
+  first <- Position(function(call) ends_with(script$statement, call), stack$calls)
+  if (!script$is_last || is.na(first)) return(FALSE)
+  steps <- first:length(stack$calls)
+  code <- c(list(script$statement), lapply(stack$functions[utils::head(steps, -1)], body))
+  # Of two that are spelt alike, there is no telling which one is running.
+  quits <- sum(unlist(lapply(code, all.names)) == function_name(stack$calls[[max(steps)]]))
+  quits == 1 && all(mapply(ends_with, code, stack$calls[steps]))
 }
 
 noting_seed <- function(seed, ...) {

@@ -64,7 +64,7 @@ def ported(tmp_path, wanted, origin):
         (
             lambda t: call("apply", call("[", t, Constant(1)), Constant(2), Symbol("sd")),
             TABLE[["a"]].std(),
-            "table[['a']].std()",
+            "table[['a']].std(skipna=False)",
         ),
         # Nothing is known of these two functions, so they are matched by value.
         (lambda t: call("tidy", t), TABLE[["b"]].dropna(), "table[['b']].dropna()"),

@@ -18,6 +18,12 @@ def parity(*arguments):
     return subprocess.run(command, capture_output=True, text=True, check=False)
 
 
+def in_process(*arguments):
+    app = Typer()
+    app.command()(migrate)
+    return CliRunner().invoke(app, arguments)
+
+
 @pytest.fixture(scope="module")
 def legacy(tmp_path_factory):
     folder = tmp_path_factory.mktemp("legacy")
@@ -66,8 +72,39 @@ def test_the_generated_tests_run_without_r_and_notice_a_changed_port(legacy, tmp
     assert not (tmp_path / "cache").exists()
 
 
+DIFFERING = """home <- getNamespace("stats"); real <- home$cov; unlockBinding("cov", home)
+home$cov <- function(x) real(x) + 1e-3
+stats::cov(cars)
+quit(status = 2)
+"""
+
+
+@pytest.mark.parametrize(
+    ("code", "options", "status", "words"),
+    [
+        (DIFFERING, [], 1, "a.R:4 is not checked: The script gave up here, with quit(status = 2)"),
+        ("cor(cars)\nSys.sleep(600)", ["--time-limit", "3"], 3, "a.R:2 is not checked"),
+    ],
+    ids=["a difference outranks a stop", "the time limit"],
+)
+def test_the_exit_status(code, options, status, words, tmp_path, monkeypatch):
+    monkeypatch.setattr("parity.migration.migrate.publish", lambda *_: None)
+    (tmp_path / "a.R").write_text(code)
+    run = in_process(str(tmp_path / "a.R"), "--out", str(tmp_path / "out"), *options)
+    assert (run.exit_code, words in run.output) == (status, True), run.output
+    assert "Ported 1 of 1" in run.output
+
+
+def test_somebody_elses_file_is_not_replaced_and_the_script_is_not_run(tmp_path):
+    (tmp_path / "a.R").write_text("file.create('ran'); cor(cars)")
+    (tmp_path / "a.py").write_text("mine")
+    run = parity("migrate", tmp_path / "a.R", "--out", tmp_path)
+    assert run.returncode == 2
+    assert "a.py was not written by r-parity" in run.stderr
+    assert (tmp_path / "a.py").read_text() == "mine"
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a.R", "a.py"]
+
+
 def test_the_help_says_that_the_script_is_executed():
-    app = Typer()
-    app.command()(migrate)
-    said = " ".join(CliRunner().invoke(app, ["--help"]).output.split())
+    said = " ".join(in_process("--help").output.split())
     assert "really executed, from its own folder and with your rights" in said
