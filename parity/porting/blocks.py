@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from parity.porting.lines import Line, Token
-from parity.porting.vocabulary import ABOUT_A_FACTOR, ABOUT_A_VARIABLE, FACTOR
+from parity.porting.vocabulary import ABOUT_A_FACTOR, FACTOR, MAYBE_ABOUT_A_FACTOR
 
 
 @dataclass(frozen=True)
@@ -17,11 +17,6 @@ class Column:
     @property
     def texts(self) -> list[str]:
         return [cell.text if cell else "" for cell in self.cells]
-
-    @property
-    def is_extra(self) -> bool:
-        """Communalities, uniquenesses and the like."""
-        return bool(ABOUT_A_VARIABLE.fullmatch(self.title))
 
 
 @dataclass(frozen=True)
@@ -112,9 +107,11 @@ def _header(before: Sequence[Line], edge: int) -> tuple[list[Token], list[Line]]
 def _without_summaries(rows: list[Line]) -> tuple[list[Line], list[str]]:
     names = [" ".join(t.text for t in row.tokens if not t.is_value) for row in rows]
     summary = [bool(ABOUT_A_FACTOR.fullmatch(name)) for name in names]
-    # "Variance" alone may be a variable, unless it stands beside another summary.
+    # "SS" is a variable, unless it follows a summary, or leads one and is too large for a loading.
     for at, name in enumerate(names):
-        summary[at] |= name.casefold() in ("variance", "total") and any(summary[at - 1 : at + 2])
+        if MAYBE_ABOUT_A_FACTOR.fullmatch(name):
+            is_large = any(token.number and token.number > 1 for token in rows[at].fractions)
+            summary[at] = any(summary[:at]) or (is_large and any(summary[at : at + 2]))
     kept = [row for row, left_out in zip(rows, summary, strict=True) if not left_out]
     return kept, [name for name, left_out in zip(names, summary, strict=True) if left_out]
 

@@ -4,9 +4,11 @@ from pathlib import Path
 
 from parity.errors import InputError
 from parity.evidence.porting import PortingRecord
+from parity.evidence.source import Source
 from parity.evidence.values import note
 from parity.porting.comparing import compare_tables
 from parity.porting.diagnosis import diagnose
+from parity.porting.loadings import Loadings
 from parity.porting.names import paired
 from parity.porting.reading import read_loadings
 from parity.tables.options import ReadOptions
@@ -21,7 +23,12 @@ def compare_files(
     (ours, source_a), (theirs, source_b) = read_loadings(*a), read_loadings(*b)
     pair = paired(ours, theirs)
     record = compare_tables(pair, tolerance, allow_rotation)
-    more: dict[str, object] = {"sources": [source_a, source_b]}
+    more: dict[str, object] = {
+        "sources": [
+            _counted(source_a, pair.a, pair.only_in_a),
+            _counted(source_b, pair.b, pair.only_in_b),
+        ]
+    }
     if data:
         loaded = load_table(*data)
         if record.direct is None or pair.only_in_a or pair.only_in_b:
@@ -33,3 +40,12 @@ def compare_files(
                 raise InputError(f"{data[0]}: {error}") from None
             more["diagnosis"] = diagnosis.model_copy(update={"data": loaded.source})
     return record.model_copy(update=more)
+
+
+def _counted(source: Source, shared: Loadings, alone: list[str]) -> Source:
+    """Only beside the other table can a footnote be told from a variable with nothing printed."""
+    reading = list(source.reading)
+    if blanks := int(shared.blank.sum()):
+        bound = float(shared.radius[shared.blank][0])
+        reading.append(note("porting.read.blanks", count=blanks, bound=bound))
+    return source.model_copy(update={"rows": len(shared.centre) + len(alone), "reading": reading})

@@ -135,6 +135,10 @@ def _by_name(procedure: Procedure, given: list[Any], options: dict[str, Any]) ->
     rest = [one.name for one in declared.parameters.values() if one.kind is one.VAR_KEYWORD]
     arguments = {name: value for name, value in named.items() if name not in rest} | options
     arguments.pop("as_r", None)
+    # Left to themselves, the two engines would draw different numbers.
+    draws = procedure.name == "fa_parallel" or arguments.get("nstart", 1) != 1
+    if draws and arguments.get("seed") is None:
+        arguments["seed"] = 1
     return arguments
 
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from parity.porting.blocks import Block
+from parity.porting.vocabulary import beside_the_factors
 
 
 def rejoined(blocks: list[Block]) -> list[Block]:
@@ -19,16 +20,18 @@ def rejoined(blocks: list[Block]) -> list[Block]:
 
 
 def _continues(earlier: Block, block: Block) -> bool:
-    stems = [
-        {column.title.rstrip("0123456789") for column in one.columns if not column.is_extra}
-        for one in (earlier, block)
-    ]
     return (
         bool(block.labels and earlier.labels)
         and earlier.labels[0].texts == block.labels[0].texts
         and not {one.title for one in earlier.columns} & {one.title for one in block.columns}
-        and stems[1] <= stems[0]
+        and _stems(block) <= _stems(earlier)
     )
+
+
+def _stems(block: Block) -> set[str]:
+    titles = [column.title for column in block.columns]
+    extras = zip(titles, beside_the_factors(titles), strict=True)
+    return {title.rstrip("0123456789") for title, is_extra in extras if not is_extra}
 
 
 def _is_next_page(earlier: Block, block: Block) -> bool:

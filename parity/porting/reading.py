@@ -12,7 +12,7 @@ from parity.porting.lines import Line, lines_of_cells, lines_of_text
 from parity.porting.loadings import Loadings
 from parity.porting.pages import rejoined
 from parity.porting.precision import rounding
-from parity.porting.vocabulary import ABOUT_A_FACTOR, ABOUT_A_VARIABLE, FACTOR, NAMES
+from parity.porting.vocabulary import ABOUT_A_FACTOR, FACTOR, NAMES, beside_the_factors
 from parity.tables.decoding import checked, detect_encoding, open_text
 from parity.tables.formats import family_of, reading, source_of
 from parity.tables.grid import MAX_COLUMNS, listed, quoted
@@ -42,7 +42,7 @@ class _Found:
 def read_loadings(path: Path, options: ReadOptions | None = None) -> tuple[Loadings, Source]:
     with reading(path):
         format, lines, notes = _lines(path, options or ReadOptions())
-        found = _only_table(rejoined(list(blocks_of(lines))))
+        found = _only_table(rejoined(list(blocks_of(_without_statistics(lines)))))
         shape = len(found.cells), len(found.factors)
         if shape[0] > MAX_COLUMNS or shape[1] > MOST_FACTORS:
             raise InputError(
@@ -57,9 +57,6 @@ def read_loadings(path: Path, options: ReadOptions | None = None) -> tuple[Loadi
             notes.append(note("porting.read.transposed"))
         if found.left_out:
             notes.append(note("porting.read.left_out", names=listed(found.left_out)))
-        if blanks := int(loadings.blank.sum()):
-            bound = float(loadings.radius[loadings.blank][0])
-            notes.append(note("porting.read.blanks", count=blanks, bound=bound))
         return loadings, source_of(path, format, shape, notes)
 
 
@@ -82,6 +79,14 @@ def _lines(path: Path, options: ReadOptions) -> tuple[str, list[Line], list[Note
         text = list(file)
     checked("".join(text), 1, encoding)
     return "Text", lines_of_text(text), [note("tables.encoding", name=encoding)]
+
+
+def _without_statistics(lines: list[Line]) -> list[Line]:
+    """SAS's OUTSTAT= data set has the means and correlations too, told apart by `_TYPE_`."""
+    kinds = [{token.text.upper() for token in line.tokens[:2]} for line in lines]
+    if not (any("_TYPE_" in kind for kind in kinds) and any("PATTERN" in kind for kind in kinds)):
+        return lines
+    return [line for line, kind in zip(lines, kinds, strict=True) if kind & {"_TYPE_", "PATTERN"}]
 
 
 def _only_table(blocks: list[Block]) -> _Found:
@@ -121,12 +126,12 @@ def _as_loadings(block: Block) -> _Found | None:
     if row_names == titles and all(map(FACTOR.fullmatch, titles)):
         return None  # The correlations of the factors.
     cells = [[cell.number if cell else None for cell in one.cells] for one in columns]
-    extra = [one.is_extra or bool(NAMES.fullmatch(one.title)) for one in columns]
+    extra = beside_the_factors(titles)
     transposed = _is_transposed(len(block.lines), extra.count(False), row_names, titles)
     if transposed:
         variables = [at for at, title in enumerate(titles) if not ABOUT_A_FACTOR.fullmatch(title)]
         factors = row_names or [""] * len(block.lines)
-        kept = [at for at, name in enumerate(factors) if not ABOUT_A_VARIABLE.fullmatch(name)]
+        kept = [at for at, is_extra in enumerate(beside_the_factors(factors)) if not is_extra]
         kept = [at for at in kept if any(column[at] is not None for column in cells)]
         table = [[cells[row][at] for at in kept] for row in variables]
         namings = [[titles[at] for at in variables]]

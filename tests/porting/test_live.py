@@ -54,3 +54,8 @@ def test_a_wrong_answer_fails(data, monkeypatch):
 def test_mistakes_are_raised(function, options, message, data):
     with pytest.raises(parity.InputError, match=message):
         parity.check(function, data, **options)
+
+
+def test_both_engines_draw_alike_when_no_seed_is_given(data):
+    assert parity.check("fa_parallel", data, fa="pc", n_iter=2).outcome == "agrees"
+    assert parity.check("factanal", data, 2, nstart=2).outcome == "agrees"

@@ -62,6 +62,12 @@ WRITTEN = {
               1.1700000       0.8300000
 """,
     ),
+    "SAS's OUTSTAT": (
+        FULL,
+        "_TYPE_,_NAME_,a,b,c,d\nMEAN,,3.1,2.5,4.25,1.5\nN,,90,90,90,90\nCORR,a,1,0.55,-0.02,-0.15\n"
+        "COMMUNAL,,0.67,0.53,0.43,0.36\nUNROTATE,Factor1,0.7,0.72,0.3,0.1\n"
+        "PATTERN,Factor1,0.812,0.7,0.05,-0.113\nPATTERN,Factor2,-0.1,0.204,0.655,0.59",
+    ),
     "NA": (SPARSE, ",F1,F2\na,0.812,NA\nb,0.7,0.204\nc,NA,0.655\nd,NA,NA"),
 }
 
@@ -166,3 +172,22 @@ def test_a_blank_line_between_groups_loses_no_variable(saved):
 def test_a_header_repeated_on_the_next_page_loses_no_variable(saved):
     text = ",F1,F2\na,.8,.1\nb,.7,.2\nc,.7,.2\n\nPage 2\n,F1,F2\nd,.1,.6"
     assert read_loadings(saved(text))[0].names == NAMES
+
+
+@pytest.mark.parametrize("ending", ["", "\nSS,1.14,0.81\n% of variance,38.0,27.0"])
+def test_a_variable_may_have_the_name_of_a_summary(ending, saved):
+    table, _ = read_loadings(saved(f",F1,F2\nCOD,.8,.1\nBOD,.7,.2\nSS,.1,.87{ending}"))
+    assert table.names == ["COD", "BOD", "SS"]
+    assert read_loadings(saved(",COD,BOD,SS\n0,.8,.7,.1\n1,.1,.2,.87"))[0].names == table.names
+
+
+@pytest.mark.parametrize("name", ["COM", "PSI", "ID", "Complexity"])
+def test_a_factor_may_have_the_name_of_an_extra_column(name, saved):
+    text = f",Trust,{name},h2,com\na,.8,.1,.65,1.0\nb,.7,.2,.53,1.2\nc,.1,.6,.37,1.1"
+    assert read_loadings(saved(text))[0].factors == ["Trust", name]
+
+
+def test_footnotes_are_not_counted_as_variables(compared):
+    sparse, spss = WRITTEN["SPSS"]
+    source = compared(pd.DataFrame(sparse, NAMES), spss).sources[1]
+    assert (source.rows, source.reading[-1].values["count"]) == (4, 4)
