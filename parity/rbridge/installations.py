@@ -26,9 +26,8 @@ _PINS = {
     "4.3": ("4.3.3", "2.5.6", "2025.3_1", "0.99.60"),
     "4.4": ("4.4.3", "2.6.1", "2025.3_1", "0.99.59"),
     "4.5": ("4.5.3", "2.6.1", "2026.8_2", "0.99.60"),
-    "latest": ("*", "*", "*", "*"),
 }
-MANAGED = tuple(_PINS)
+MANAGED = (*_PINS, "latest")
 
 
 @dataclass(frozen=True)
@@ -57,15 +56,19 @@ def is_at_hand(spec: str) -> bool:
     return check_spec(spec) == SYSTEM or folder(spec).is_dir()
 
 
+def _packages(spec: str) -> list[str]:
+    """As conda's solver reads them. A bare name is the newest version that solves."""
+    pins = [f"={version}" for version in _PINS[spec]] if spec in _PINS else [""] * len(_PACKAGES)
+    named = zip(_PACKAGES.values(), pins, strict=True)
+    return [*(name + pin for name, pin in named), "r-mass", "rpy2"]
+
+
 def obtain(spec: str = DEFAULT, progress: Progress = SILENT) -> Installation:
     """The installation that `--r` names, installed first if it is ours and is not there."""
     if check_spec(spec) == SYSTEM:
         return _system()
-    pins = [
-        f"{name}={version}" for name, version in zip(_PACKAGES.values(), _PINS[spec], strict=True)
-    ]
     try:
-        prefix = conda.install(folder(spec).name, [*pins, "r-mass", "rpy2"], progress, f"R {spec}")
+        prefix = conda.install(folder(spec).name, _packages(spec), progress, f"R {spec}")
     except conda.InstallFailed as error:
         raise RUnavailable(f"{error} `--r system` uses an R of your own.") from error
     # The user's own R libraries must not shadow the pinned packages.

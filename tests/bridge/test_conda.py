@@ -79,7 +79,8 @@ def test_removal(cache):
         installations.remove("4.4")
 
 
-def test_a_channel_without_r_is_r_unavailable(cache):
-    with pytest.raises(RUnavailable, match="--r system"):
-        installations.obtain()
+@pytest.mark.parametrize("spec", installations.MANAGED)
+def test_every_r_is_asked_of_the_channel_and_one_without_it_is_r_unavailable(cache, spec):
+    with pytest.raises(RUnavailable, match=r"No candidates were found for r.*--r system"):
+        installations.obtain(spec)
     assert folders(cache) == []
