@@ -4,8 +4,13 @@ on:
   schedule:
     - cron: "17 3 * * 1"
   workflow_dispatch:
+    inputs:
+      accept:
+        description: Accept what has moved, and start a new baseline
+        type: boolean
 
 permissions:
+  actions: read
   contents: read
 
 jobs:
@@ -35,23 +40,31 @@ jobs:
           pip install ${{ matrix.pins }} .
 
       # The baseline is the last run that passed. A run that fails is not saved, so it keeps
-      # failing until somebody looks. To accept a change, delete the cache.
-      - uses: actions/cache/restore@v4
-        with:
-          path: baseline
-          key: baseline-${{ matrix.r }}-${{ github.run_id }}
-          restore-keys: baseline-${{ matrix.r }}-
+      # failing until somebody looks. It is an artifact because a cache expires after a week.
+      - name: Fetch the baseline
+        if: ${{ !inputs.accept }}
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          run=$(gh api "repos/$GITHUB_REPOSITORY/actions/artifacts?name=baseline-$R_SPEC" --jq '
+            [.artifacts[] | select(.expired | not) | .workflow_run
+              | select(.head_repository_id == .repository_id and .head_branch == env.GITHUB_REF_NAME)
+              | .id] | max // empty')
+          if [ -n "$run" ]; then
+            gh run download "$run" --name "baseline-$R_SPEC" --dir baseline
+          else
+            echo "::warning::No earlier run has passed, so drift is not checked."
+          fi
       - name: Compare with R
         run: |
           arguments=(--r "$R_SPEC" --out suite --junit junit.xml)
           if [ -f baseline/evidence.json ]; then arguments+=(--baseline baseline); fi
           parity suite "${arguments[@]}"
-          mkdir -p baseline
-          cp suite/evidence.json baseline/
-      - uses: actions/cache/save@v4
+      - uses: actions/upload-artifact@v4
         with:
-          path: baseline
-          key: baseline-${{ matrix.r }}-${{ github.run_id }}
+          name: baseline-${{ matrix.r }}
+          path: suite/evidence.json
+          overwrite: true
 
       - name: Summarise
         if: ${{ !cancelled() && hashFiles('suite/summary.md') != '' }}
