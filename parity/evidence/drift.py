@@ -44,5 +44,6 @@ class Drift(Record):
     compared: int
     """Calls that both records hold."""
     added: list[str]
+    """Calls that the baseline does not hold, or holds unchecked."""
     removed: list[str]
     movements: list[Movement]

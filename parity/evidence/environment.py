@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from parity.errors import InputError
-from parity.evidence.record import Evidence, Kind
+from parity.evidence.record import Evidence, Kind, run_id
 
 
 def new_evidence(kind: Kind, command: str, **parts: Any) -> Evidence:
@@ -23,8 +23,7 @@ def new_evidence(kind: Kind, command: str, **parts: Any) -> Evidence:
 def with_run_id(evidence: Evidence) -> Evidence:
     """The id is the day and a hash of the rest, so that equal runs have equal ids."""
     digest = hashlib.sha256(evidence.model_dump_json(exclude={"run_id"}).encode()).hexdigest()
-    day = evidence.created[:10].replace("-", "")
-    return evidence.model_copy(update={"run_id": f"{day}-{digest[:8]}"})
+    return evidence.model_copy(update={"run_id": run_id(evidence.created, digest)})
 
 
 def now() -> datetime:

@@ -30,7 +30,7 @@ class Entry(Record):
 
 
 class Manifest(Record):
-    """The folder's manifest lists the PDFs too. The one attached to a PDF cannot, and does not."""
+    """The one attached to a PDF lists the files that were written before that PDF."""
 
     product: Literal["r-parity"]
     format_version: Literal[1] = 1
@@ -38,12 +38,13 @@ class Manifest(Record):
     """By path from the folder, with forward slashes."""
 
     @classmethod
-    def of(cls, folder: Path) -> Self:
+    def of(cls, folder: Path, known: Mapping[str, Entry] | None = None) -> Self:
+        """Files in `known` are not read again."""
         files = {file.relative_to(folder).as_posix(): file for file in sorted(folder.rglob("*"))}
         return cls(
             product="r-parity",
             files={
-                name: Entry.of(file)
+                name: (known or {}).get(name) or Entry.of(file)
                 for name, file in files.items()
                 if file.is_file() and name != MANIFEST
             },

@@ -42,6 +42,14 @@ class Evidence(Record):
     def to_json(self) -> bytes:
         return self.model_dump_json().encode() + b"\n"
 
+    def gives_its_run_id(self) -> bool:
+        """For a record that was parsed from its file."""
+        return self.run_id == run_id(self.created, self.stored_hash("run_id"))
+
+
+def run_id(created: str, digest: str) -> str:
+    return f"{created[:10].replace('-', '')}-{digest[:8]}"
+
 
 def parse_evidence(content: bytes, name: str) -> Evidence:
     try:
@@ -63,8 +71,15 @@ def evidence_file(path: Path) -> Path:
 
 
 def load_evidence(path: Path) -> Evidence:
+    """For use: a record that was edited is neither a baseline nor the source of a report."""
     file = evidence_file(path)
     try:
-        return parse_evidence(file.read_bytes(), str(file))
+        evidence = parse_evidence(file.read_bytes(), str(file))
     except OSError as error:
         raise InputError(f"{file} cannot be read: {error.strerror}.") from None
+    if not evidence.gives_its_run_id():
+        raise InputError(
+            f"{file} was altered after it was written: it no longer gives its run id. Use the "
+            "original, which is also attached to the run's PDFs."
+        )
+    return evidence

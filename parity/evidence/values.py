@@ -1,5 +1,6 @@
 """The building blocks of the record: exact numbers, labelled tables and translatable sentences."""
 
+import hashlib
 from collections.abc import Sequence
 from typing import Annotated, Self
 
@@ -18,6 +19,11 @@ Real = Annotated[
 
 class Record(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", ser_json_inf_nan="strings")
+
+    def stored_hash(self, *without: str) -> str:
+        """Of the fields that its file had, so that those added by a later release do not count."""
+        stored = self.model_dump_json(exclude=set(without), exclude_unset=True)
+        return hashlib.sha256(stored.encode()).hexdigest()
 
 
 class Table(Record):

@@ -1,10 +1,10 @@
 """A validation in short sentences, for the terminal and the summaries. They hold no data rows."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from parity.evidence.checks import Check, Comparison, Outcome
-from parity.evidence.drift import Movement
+from parity.evidence.drift import Drift, Movement
 from parity.evidence.validation import ValidationRecord, Verdict
 from parity.messages import catalogue
 
@@ -29,7 +29,11 @@ def headline(record: ValidationRecord) -> str:
     tally = record.tally()
     counts = ", ".join(f"{tally[one]:,} {word}" for one, word in OUTCOMES.items() if tally[one])
     engines = ", ".join(f"R {one.versions.get('R', one.spec)}" for one in record.references)
-    return f"{VERDICTS[record.verdict]}: Python against {engines}. Checks: {counts or 'none'}."
+    said = f"{VERDICTS[record.verdict]}: Python against {engines}. Checks: {counts or 'none'}."
+    if drift := record.drift:
+        calls = len({(one.comparison, one.reference) for one in drift.movements})
+        said += f" Calls moved since the baseline: {calls:,} of {drift.compared:,}."
+    return said
 
 
 def findings(record: ValidationRecord) -> list[str]:
@@ -37,11 +41,12 @@ def findings(record: ValidationRecord) -> list[str]:
     several = len(record.references) > 1
     return [
         *(
-            f"{one.id}{f' on R {one.reference}' * several}: {problem}"
+            f"{one.id}{f' on R {one.reference}' * several}: {found[0]}"
+            + f" {len(found):,} checks of this call differ." * (len(found) > 1)
             for one in record.comparisons
-            for problem in problems(one, "differs")
+            if (found := problems(one, "differs"))
         ),
-        *(moved(one) for one in (record.drift.movements if record.drift else ())),
+        *(_changes(record.drift) if record.drift else ()),
         *failures_elsewhere(record),
         *gaps(record),
         *(f"Looser than the built-in protocol: {one.text}" for one in record.protocol.looser),
@@ -62,6 +67,21 @@ def moved(movement: Movement) -> str:
     place = f"{movement.field or 'the answer'} of {movement.comparison}"
     why = f" {movement.remark.text}" if movement.remark else ""
     return f"{_SIDES[movement.side]} moved {place}{size} since the baseline.{why}"
+
+
+def _changes(drift: Drift) -> Iterator[str]:
+    """One line for each field of a procedure, so that many calls cannot bury another field."""
+    by_field = defaultdict(list)
+    for one in drift.movements:
+        by_field[one.side, one.procedure, one.field].append(one)
+    for own in by_field.values():
+        largest = max(own, key=lambda one: one.difference or 0.0)
+        yield moved(largest) + f" It moved in {len(own):,} calls." * (len(own) > 1)
+    if drift.compared and (drift.added or drift.removed):
+        yield (
+            f"Calls not compared with the baseline: {len(drift.added):,} that it lacks, and "
+            f"{len(drift.removed):,} of its own that were not made."
+        )
 
 
 def failures_elsewhere(record: ValidationRecord) -> Iterator[str]:

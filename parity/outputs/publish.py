@@ -12,6 +12,7 @@ from parity.progress import SILENT, Progress
 from parity.reporting.aside import printing_aside
 from parity.reporting.pdf import Layout, PdfUnavailable
 from parity.reporting.render import render_html
+from parity.reporting.validation.scripts import script_attachments
 
 EVIDENCE = "evidence.json"
 
@@ -39,9 +40,10 @@ def write_reports(
     evidence: Evidence, content: bytes, stage: Path, progress: Progress, kept: Mapping[str, Entry]
 ) -> None:
     """`content` is the stored evidence, which is attached. `kept` are outputs outside `stage`."""
+    before_reports = Manifest.of(stage).files
 
     def manifest() -> Manifest:
-        return Manifest.of(stage).including(kept)
+        return Manifest.of(stage, before_reports).including(kept)
 
     def attachments() -> dict[str, bytes]:
         return {EVIDENCE: content, MANIFEST: manifest().to_json()}
@@ -69,6 +71,7 @@ def write_reports(
             for report, printed in aside.items():
                 (stage / f"{report}.pdf").write_bytes(printed())
             # The last lists the other, so that one signature vouches for both.
-            (stage / f"{last}.pdf").write_bytes(layout.pdf(evidence.created, attachments()))
+            attached = attachments() | script_attachments(evidence)
+            (stage / f"{last}.pdf").write_bytes(layout.pdf(evidence.created, attached))
         except PdfUnavailable as error:
             progress.say(str(error))

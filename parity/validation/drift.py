@@ -44,10 +44,12 @@ def drift_since(baseline: Baseline, evidence: Evidence, record: ValidationRecord
     earlier = {one.spec: one for one in before.references}
     partner = {one.spec: earlier.get(one.spec, before.references[-1]) for one in record.references}
     then = {(one.id, one.reference): one for one in before.comparisons if _answered(one)}
+
+    def key(now: Comparison) -> tuple[str, str]:
+        return now.id, partner[now.reference].spec
+
     pairs = [
-        (then[key], now)
-        for now in record.comparisons
-        if _answered(now) and (key := (now.id, partner[now.reference].spec)) in then
+        (then[key(now)], now) for now in record.comparisons if _answered(now) and key(now) in then
     ]
     data_changed = bool(
         before.inputs and record.inputs and before.inputs.python != record.inputs.python
@@ -61,6 +63,8 @@ def drift_since(baseline: Baseline, evidence: Evidence, record: ValidationRecord
     for one in record.references:
         versions += _version_changes("r", partner[one.spec].versions, one.versions)
     ids_then, ids_now = ({one.id for one in side.comparisons} for side in (before, record))
+    # A call that the baseline's R never answered is no more held to it than a new one is.
+    unmatched = {now.id for now in record.comparisons if _answered(now) and key(now) not in then}
     return Drift(
         baseline_run_id=baseline.evidence.run_id,
         baseline_created=baseline.evidence.created,
@@ -69,7 +73,7 @@ def drift_since(baseline: Baseline, evidence: Evidence, record: ValidationRecord
         data_changed=data_changed,
         settings_changed=settings,
         compared=len(pairs),
-        added=sorted(ids_now - ids_then),
+        added=sorted(unmatched | (ids_now - ids_then)),
         removed=sorted(ids_then - ids_now),
         movements=[moved for old, new in pairs for moved in _movements(old, new, upstream)],
     )

@@ -12,11 +12,14 @@ from pydantic import ValidationError
 
 from parity.compare.tolerances import TOLERANCES
 from parity.errors import InputError
-from parity.evidence.assurance import Protocol, ProtocolUsed
+from parity.evidence.assurance import Protocol, ProtocolUsed, Requirement
 from parity.evidence.checks import Freedom
+from parity.evidence.screening import Stage
 from parity.evidence.values import Note, note
 from parity.messages import catalogue
+from parity.procedures.registry import PROCEDURES
 from parity.validation.matching import Criteria
+from parity.validation.verdict import among
 
 
 def built_in_toml() -> str:
@@ -76,7 +79,10 @@ def _read(path: Path) -> Protocol:
         raise _unusable(path, f"{'.'.join(map(str, first['loc']))}: {first['msg']}") from None
     for problem in _problems(protocol):
         raise _unusable(path, problem)
-    return protocol.model_copy(update={"tolerances": built_in().tolerances | protocol.tolerances})
+    whole = protocol.model_copy(update={"tolerances": built_in().tolerances | protocol.tolerances})
+    # A changed copy of the built-in protocol must not be signed under its name.
+    borrowed = whole.name == built_in().name and whole != built_in()
+    return whole.model_copy(update={"name": path.name}) if borrowed else whole
 
 
 def _problems(protocol: Protocol) -> Iterator[str]:
@@ -90,6 +96,25 @@ def _problems(protocol: Protocol) -> Iterator[str]:
     for name, times in Counter(one.id for one in protocol.requirements).items():
         if times > 1:
             yield f"{times} requirements have the id {name!r}"
+    for requirement in protocol.requirements:
+        for problem in _choice_problems(requirement):
+            yield f"requirement {requirement.id!r} {problem}"
+
+
+def _choice_problems(requirement: Requirement) -> Iterator[str]:
+    """A misspelt name would choose no check, and so bind nothing where it is one of several."""
+    chosen = [one for one in PROCEDURES.values() if among(one.name, requirement.procedures)]
+    known = {
+        "procedures": list(PROCEDURES),
+        "stages": [*get_args(Stage), "project"],
+        "fields": sorted({field.name for one in chosen for field in one.fields}),
+    }
+    for part, names in known.items():
+        for pattern in getattr(requirement, part):
+            if requirement.witness != "comparisons":
+                yield f"has `{part}`, which the witness {requirement.witness!r} cannot show"
+            elif not any(among(name, [pattern]) for name in names):
+                yield f"names {pattern!r}, which is none of the {part} {', '.join(names)}"
 
 
 def _unusable(path: Path, problem: str) -> InputError:

@@ -55,7 +55,7 @@ def _trace(requirement: Requirement, record: ValidationRecord) -> Trace:
 
 
 def _chosen(requirement: Requirement, comparison: Comparison) -> Iterator[Outcome]:
-    if _among(comparison.procedure, requirement.procedures) and _among(
+    if among(comparison.procedure, requirement.procedures) and among(
         comparison.stage, requirement.stages
     ):
         if not requirement.fields:
@@ -65,11 +65,12 @@ def _chosen(requirement: Requirement, comparison: Comparison) -> Iterator[Outcom
             if check.rule is None:
                 # A refusal shows nothing about a field, but a failure to answer fails it.
                 yield from {check.outcome} - {"both_refuse"}
-            elif _among(check.rule.field, requirement.fields):
+            elif among(check.rule.field, requirement.fields):
                 yield check.outcome
 
 
-def _among(name: str, patterns: list[str]) -> bool:
+def among(name: str, patterns: list[str]) -> bool:
+    """No pattern at all chooses everything."""
     return any(fnmatchcase(name, pattern) for pattern in patterns or ["*"])
 
 

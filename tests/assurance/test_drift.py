@@ -3,10 +3,12 @@ from dataclasses import replace
 import pytest
 
 from parity.errors import InputError
-from parity.outputs.findings import findings
+from parity.evidence.environment import with_run_id
+from parity.outputs.findings import findings, headline
 from parity.rbridge.installations import obtain
 from parity.rbridge.session import RSession
 from parity.validation.answers import ask_python, ask_r
+from parity.validation.comparison import unchecked
 
 
 def shifted(given, field, by):
@@ -58,7 +60,38 @@ def test_a_baseline_with_nothing_in_common_proves_nothing(validate, cases):
 
 def test_a_baseline_of_another_command_is_refused(validate):
     with pytest.raises(InputError, match="written by `parity run`"):
-        validate(baseline=validate([]).model_copy(update={"kind": "run"}))
+        validate(baseline=with_run_id(validate([]).model_copy(update={"kind": "run"})))
+
+
+def test_an_edited_baseline_is_refused(validate):
+    with pytest.raises(InputError, match="was altered after it was written"):
+        validate(baseline=validate([]).model_copy(update={"command": "another"}))
+
+
+def test_calls_that_were_not_held_to_the_baseline_are_told(validate, cases):
+    earlier = validate(cases[:3])
+    calls = [*earlier.validation.comparisons]
+    calls[1] = unchecked(cases[1], calls[1].reference, "R was killed.")
+    record = earlier.validation.model_copy(update={"comparisons": calls})
+    later = validate(
+        cases[:2], baseline=with_run_id(earlier.model_copy(update={"validation": record}))
+    ).validation
+    assert (later.drift.added, later.drift.removed) == (["cutree"], ["principal"])
+    assert "1 that it lacks, and 1 of its own" in findings(later)[0]
+
+
+def test_a_field_that_moved_in_many_calls_takes_one_line(validate, cases, cars):
+    def calls(*dropped):
+        return [
+            replace(cases[0], id=f"{at}", arguments={"x": cars[rows:]})
+            for at, rows in enumerate(dropped)
+        ]
+
+    later = validate(calls(1, 20, 0), baseline=validate(calls(0, 0, 0))).validation
+    (line,) = findings(later)
+    assert line.startswith("The data moved correlation of 1 by")
+    assert line.endswith("It moved in 2 calls.")
+    assert headline(later).endswith("Calls moved since the baseline: 2 of 3.")
 
 
 def test_the_real_change_in_promax_between_r_4_2_and_4_5(validate, cases):

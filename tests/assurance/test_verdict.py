@@ -27,7 +27,7 @@ def test_a_blind_diff_layer_fails_the_run(validate, monkeypatch):
     monkeypatch.setattr(cells, "gaps", lambda ours, theirs: 0 * theirs)
     record = validate().validation
     assert "differs" not in record.tally()
-    assert (record.verdict, statuses(record)["R11"]) == ("fail", "failed")
+    assert (record.verdict, statuses(record)["R12"]) == ("fail", "failed")
 
 
 def test_a_protocol_too_loose_to_see_a_fault_fails_the_run(validate):

@@ -93,7 +93,7 @@ EDITS = {
     "The R script .*R was altered": lambda it: it["scripts"][0].update(text="cor <- identity"),
     "seeded fault nudged_loading": lambda it: it["faults"][0]["check"].update(outcome="agrees"),
     "trace of requirement R03": lambda it: it["traces"].pop(0),
-    "trace of requirement R10": lambda it: it["published"][0].update(computed=[0.0]),
+    "trace of requirement R11": lambda it: it["published"][0].update(computed=[0.0]),
     "trace of requirement R04": lambda it: it["comparisons"].remove(call(it, "cor")),
     "verdict is recorded as “pass”": lambda it: it.update(verdict="pass"),
 }

@@ -1,8 +1,10 @@
+import hashlib
 import re
 from html import unescape
 
 import pdfplumber
 import pytest
+from pypdf import PdfReader
 
 from parity.evidence.checks import Check
 from parity.evidence.drift import Drift, Movement, VersionChange
@@ -97,6 +99,30 @@ def test_the_pdf_has_twelve_sections_and_the_verdict_on_page_one(published, evid
     assert "looser" not in first
 
 
+def test_every_script_is_attached_with_the_hash_that_is_printed(published, evidence):
+    attached, appendix = (
+        PdfReader(published / "validation.pdf").attachments,
+        sections(evidence)["appendix"],
+    )
+    scripts = [files[0] for name, files in attached.items() if name.endswith(".R")]
+    assert len(scripts) == len(evidence.validation.scripts) > 5
+    assert all(hashlib.sha256(script).hexdigest() in appendix for script in scripts)
+
+
+@pytest.mark.parametrize(
+    ("difference", "outcome", "said"),
+    [(2e-6, "differs", "in loadings of factanal."), (0, "agrees", "R itself moves about as far")],
+)
+def test_the_worst_difference_is_one_that_fails_or_says_why_it_passes(
+    evidence, difference, outcome, said
+):
+    def spoil(record):
+        check(record, "cor", "correlation").update(outcome="repeatability", difference=1e-9)
+        check(record, "factanal", "loadings").update(outcome=outcome, difference=difference)
+
+    assert said in sections(rejudged(edited(evidence, spoil)))["verdict"]
+
+
 def test_the_first_page_gives_every_reason_for_a_failure(troubled):
     found = sections(troubled)
     for said in (
@@ -148,6 +174,7 @@ def test_without_r_nothing_is_said_to_agree():
     assert "Incomplete" in found["verdict"]
     assert "R (system) was not available. No R was found." in found["verdict"]
     assert "No number was compared" in found["verdict"]
+    assert "R gave no warning" not in found["deviations"]
     assert "R never confirmed" in found["environments"]
 
 

@@ -22,9 +22,12 @@ def append(file, more=b" "):
     file.write_bytes(file.read_bytes() + more)
 
 
+def attachment(writer, name):
+    return next(one for one in writer.attachment_list if one.name == name)
+
+
 def replace_attachment(writer, name, content):
-    (attachment,) = [one for one in writer.attachment_list if one.name == name]
-    attachment.pdf_object["/EF"]["/F"].set_data(content)
+    attachment(writer, name).pdf_object["/EF"]["/F"].set_data(content)
 
 
 def test_the_command_needs_no_r_and_exits_0_1_or_2(folder, tmp_path):
@@ -65,6 +68,14 @@ def test_the_pdf_holds_a_manifest_that_was_made_to_fit(folder):
     (folder / "manifest.json").write_bytes(Manifest.of(folder).to_json())
     assert problems(folder) == (
         "variables.csv was altered: its hash is not the one in the manifest in validation.pdf."
+    )
+
+
+def test_a_file_added_to_the_manifest_is_not_part_of_the_record(folder):
+    (folder / "more.csv").write_text("a")
+    (folder / "manifest.json").write_bytes(Manifest.of(folder).to_json())
+    assert problems(folder) == (
+        "more.csv is listed in manifest.json, but not in the manifest in validation.pdf."
     )
 
 
@@ -123,7 +134,7 @@ def test_swapped_evidence_is_named_even_under_a_new_seal_and_manifest(folder, ev
 
 def test_a_stripped_attachment_is_named(folder):
     pdf = folder / "validation.pdf"
-    resave(pdf, lambda writer: next(iter(writer.attachment_list)).delete())
+    resave(pdf, lambda writer: attachment(writer, "evidence.json").delete())
     assert "the attachment evidence.json is missing" in problems(pdf)
 
 

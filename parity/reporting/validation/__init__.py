@@ -6,6 +6,7 @@ from parity.evidence.manifest import Manifest
 from parity.evidence.record import Evidence
 from parity.reporting.validation import chart, deviations, drift, front, labels, results, summary
 from parity.reporting.validation.findings import findings_of
+from parity.reporting.validation.scripts import printed_scripts
 from parity.reporting.validation.tables import Tables
 from parity.reporting.words import Words
 
@@ -42,5 +43,6 @@ def context(
         "rotated": summary.rotated(record),
         "deviations": deviations.deviations(record),
         "tables": Tables(evidence, record, names),
+        "printed_scripts": printed_scripts(evidence),
         "changes": record.drift and drift.drift_tables(record.drift, names),
     }

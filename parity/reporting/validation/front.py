@@ -23,7 +23,10 @@ class FrontPage:
 
 def front_page(record: ValidationRecord, findings: list[Finding], label: Labels) -> FrontPage:
     t, tally = label.words, record.tally()
+    # A run's procedures are fixed. A suite's can be narrowed to one.
+    procedures = [] if record.inputs else sorted({one.procedure for one in record.comparisons})
     answers = {
+        "procedures": Cell(t.some(procedures, 6)) if procedures else None,
         "worst": _worst(findings, label),
         "decisions": _decisions(findings, label),
         "sample": Cell(t(record.inputs.sample)) if record.inputs and record.inputs.sample else None,
@@ -103,7 +106,7 @@ def _worst(findings: list[Finding], label: Labels) -> Cell:
     t = label.words
     worst = max(
         (one for one in findings if one.share is not None),
-        key=lambda one: one.share or 0.0,
+        key=lambda one: one.gravity,
         default=None,
     )
     if worst is None:
@@ -112,8 +115,8 @@ def _worst(findings: list[Finding], label: Labels) -> Cell:
         return Cell(t("validation.front.identical"))
     check = worst.check
     size = label.against(check.difference, check.tolerance)
-    text = t("validation.front.worst", size=size, name=_name(worst, label))
-    return Cell(text, "bad" if check.outcome == "differs" else "")
+    text = t(f"validation.front.worst_{check.outcome}", size=size, name=_name(worst, label))
+    return Cell(text, "" if check.outcome == "agrees" else label.tone(check.outcome))
 
 
 def _decisions(findings: list[Finding], label: Labels) -> Cell:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from statistics import median
+from statistics import median_high
 
 from parity.evidence.checks import Comparison, Freedom, worst_outcome
 from parity.evidence.validation import ValidationRecord
@@ -75,7 +75,7 @@ def _procedures(
         ),
         grids.numbers(
             t("validation.column.median"),
-            [median(one) if one else None for one in sizes],
+            [median_high(one) if one else None for one in sizes],
             scientific,
         ),
     ]

@@ -77,6 +77,13 @@ def _folder(folder: Path, audit: Audit) -> tuple[list[Document], bytes | None]:
         for name in dict.fromkeys([EVIDENCE, *present])
         if manifest and name not in listed
     ]
+    # Only what the last report lists is covered by a signature on it.
+    if documents and (report := documents[-1]).manifest:
+        problems += [
+            f"{name} is listed in {MANIFEST}, but not in the manifest in {report.name}."
+            for name in listed
+            if name != report.name and name not in report.manifest.files
+        ]
     audit.settle(problems, f"The hashes of {counted(len(listed), 'file')}.")
     ours = {MANIFEST, *(name.split("/")[0] for name in listed)}
     others = sorted(item.name for item in folder.iterdir() if item.name not in ours)

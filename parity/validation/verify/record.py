@@ -9,7 +9,6 @@ from parity.evidence.assurance import Command, ProtocolUsed
 from parity.evidence.porting import PortingRecord
 from parity.evidence.record import Evidence
 from parity.evidence.validation import ValidationRecord
-from parity.evidence.values import Record
 from parity.progress import Progress
 from parity.validation.protocol import built_in, loosenings
 from parity.validation.verdict import judged
@@ -41,21 +40,14 @@ def audit_record(evidence: Evidence, audit: Audit, progress: Progress) -> None:
             list(_porting_problems(evidence.porting)),
             "The verdict, against the recorded cells. The tables were not compared again.",
         )
-    day = evidence.created[:10].replace("-", "")
-    if evidence.run_id != f"{day}-{_stored_hash(evidence, 'run_id')[:8]}":
+    if not evidence.gives_its_run_id():
         audit.problems.append(
             f"The evidence was altered: it no longer gives its run id, {evidence.run_id}."
         )
 
 
-def _stored_hash(record: Record, *without: str) -> str:
-    """Of the fields that the file had, so that those added by a later release do not count."""
-    stored = record.model_dump_json(exclude=set(without), exclude_unset=True)
-    return hashlib.sha256(stored.encode()).hexdigest()
-
-
 def _protocol_problems(used: ProtocolUsed, same_release: bool) -> Iterator[str]:
-    if _stored_hash(used.protocol) != used.sha256:
+    if used.protocol.stored_hash() != used.sha256:
         yield "The protocol was altered: it does not have the hash that is recorded for it."
     if same_release:
         if used.built_in and used.protocol != built_in():
