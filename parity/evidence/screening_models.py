@@ -110,6 +110,11 @@ class Solution(Record):
     deviations: list[str]
     """Where the result departs from R's on purpose, by the names of the known deviations."""
 
+    @property
+    def explained(self) -> float:
+        """The share of the variance that the dimensions explain together, whatever the rotation."""
+        return sum(self.communality.values()) / len(self.communality)
+
 
 class RankedCase(Record):
     row: int

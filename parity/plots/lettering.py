@@ -1,6 +1,7 @@
 """Users' names as labels: in a font that has them, short enough to fit, and always plain text."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -75,7 +76,9 @@ class Lettering:
         room -= self.width("…")
         start = self._beginning(name, room)
         if len(start) > shared + 3:
-            return start.rstrip() + "…"
+            # Its namesakes may be in the table, though not in this figure.
+            number = "".join(re.findall(r"[0-9]{1,4}$", name))
+            return f"{self._beginning(name, room - self.width(number)).rstrip()}…{number}"
         start = self._beginning(name, 0.35 * room)
         room -= self.width(start)
         end = self._beginning(name[::-1], room)[::-1]

@@ -43,7 +43,7 @@ def biplot(
     most_names: int = 20,
     ax: Axes | None = None,
 ) -> Axes:
-    """Draw the cases as points, and the variables that load most as rays.
+    """Draw the cases as points, and the variables as rays; those that load most are named.
 
     The axes measure the scores. All rays are stretched by one factor to span the cases.
     """
@@ -53,17 +53,18 @@ def biplot(
     cases = cases[:: -(-len(cases) // _MOST_CASES) or 1]
     ax, names, lettering = _prepare(ax, plane, most_names)
 
-    plane = plane.head(len(names))
     reach = np.quantile(np.hypot(*cases.T), 0.98) if len(cases) else 1.0
     tips = plane.to_numpy() * reach / (np.hypot(*plane.to_numpy().T).max(initial=0) or 1)
     dots = ax.plot(*cases.T, "o", color="#9db9d8", markeredgewidth=0, zorder=1)[0]
     # Thousands of vector dots would take longer to print than the rest of a report.
     dots.set(markersize=4 if len(cases) < 100 else 2.4, rasterized=len(cases) > 300)
     rays = np.stack([0 * tips, tips, np.nan * tips], axis=1).reshape(-1, 2)
-    ax.plot(*rays.T, color=canvas.ORANGE, linewidth=0.7)
-    ax.plot(*tips.T, "o", color=canvas.ORANGE, markersize=3, markeredgewidth=0)
+    named = len(names)
+    ax.plot(*rays[3 * named :].T, color=canvas.ORANGE, linewidth=0.4, alpha=0.4)
+    ax.plot(*rays[: 3 * named].T, color=canvas.ORANGE, linewidth=0.7)
+    ax.plot(*tips[:named].T, "o", color=canvas.ORANGE, markersize=3, markeredgewidth=0)
     _frame(ax, np.vstack([cases, tips, [0, 0]]))
-    name_points(ax, tips, names, lettering, rays=True)
+    name_points(ax, tips[:named], names, lettering, rays=True)
     return ax
 
 
@@ -88,7 +89,8 @@ def _prepare(
     ax.axhline(0, color=canvas.RULE, linewidth=0.6, zorder=0)
     ax.axvline(0, color=canvas.RULE, linewidth=0.6, zorder=0)
     # Variables that belong to other dimensions crowd the origin, where names would say nothing.
-    salient = int((np.hypot(*plane.to_numpy().T) >= 0.3).sum())
+    lengths = np.hypot(*plane.to_numpy().T)
+    salient = int((lengths >= 0.3 * min(1, lengths.max(initial=0))).sum())
     count = min(most_names, len(plane) if len(plane) <= 12 else max(salient, 3))
     names = lettering.shortened(plane.index[:count], 0.3 * canvas.figure_width(ax))
     return ax, names, lettering

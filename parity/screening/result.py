@@ -155,7 +155,7 @@ class Screening(Result):
             ("Factors", next(iter(record.factors), None)),
         ):
             if solution:
-                size, share = len(solution.dimensions), solution.dimensions[-1].cumulative
+                size, share = len(solution.dimensions), solution.explained
                 described = " ".join(one.description.text for one in solution.dimensions[:10])
                 yield f"{title}: {size}, with {share:.0%} of the variance. {described}"
         yield from (f"Not run, {stage}: {why.text}" for stage, why in record.not_run.items())

@@ -132,7 +132,13 @@ def _explain(error: ValidationError) -> str:
     if first["msg"].startswith("Input should be "):
         wanted = f"It should be {wanted}"
     wanted = wanted.removeprefix("Value error, ").removesuffix(".")
-    return f"[{place[0]}] {place[1]} cannot be {first['input']!r}. {wanted}."
+    if place[1] not in ("kinds", "levels") or len(place) < 3:
+        return f"[{place[0]}] {place[1]} cannot be {first['input']!r}. {wanted}."
+    table = f"[{place[0]}.{place[1]}]"
+    if isinstance(first["input"], dict) and first["input"]:
+        name = f"{place[2]}.{next(iter(first['input']))}"
+        return f'{table} needs quotes around a name with a dot in it, as in "{name}".'
+    return f"{table} {place[2]!r} cannot be {first['input']!r}. {wanted}."
 
 
 def _unknown(place: list[str]) -> str:

@@ -128,8 +128,10 @@ def _label_clue(column: ColumnProfile) -> Clue | None:
         return None
     span = column.span + 1
     consecutive = column.rows >= 5 and span == column.rows
-    # Row numbers that survive from a larger table have gaps, but they still come first.
-    with_gaps = column.position == 0 and column.rows >= 20 and span < 10 * column.rows
+    # Row numbers that survive from a larger table have gaps, but they still come first. So may a
+    # measurement that the table is sorted by, but packed this closely it would have had a tie:
+    # the chance of none is about exp(-rows² / (2 span)), here under 1%.
+    with_gaps = column.position == 0 and span < column.rows * min(10, column.rows / 10)
     if column.increasing and (consecutive or with_gaps):
         return "serial"
     identifier = _CODE_NAME.search(column.name) or _ROW_NAME.fullmatch(column.name)

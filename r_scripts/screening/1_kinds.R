@@ -24,7 +24,7 @@ is_serial <- function(x, first) {
   if (anyNA(x) || is.unsorted(x, strictly = TRUE)) return(FALSE)
   span <- diff(range(x)) + 1
   n <- length(x)
-  (n >= 5 && span == n) || (first && n >= 20 && span < 10 * n)
+  (n >= 5 && span == n) || (first && span < n * min(10, n / 10))
 }
 
 is_label <- function(x, name, first) {

@@ -50,6 +50,21 @@ def test_all_thirty_columns_of_a_wide_matrix_are_readable():
         assert values == pytest.approx(r.loc[name, order[: at + 1]].tolist(), abs=0.005)
 
 
+def test_correlated_factors_explain_as_much_as_uncorrelated_ones():
+    frame = synthetic(list("abcdefgh"), factors=2)
+    frame += frame.mean(axis=1).to_numpy()[:, None]
+    evidence = screened(frame, model_on="all", factors=2, rotations=["promax"])
+    explained = parity.factanal(frame, factors=2, rotation="varimax").communality.mean()
+    assert f"do not add up to the {explained:.1%}" in said(evidence)
+    assert f"2 common factors explain {explained:.0%}" in said(evidence)
+
+
+def test_the_kmo_of_two_variables_is_not_judged():
+    text = said(screened(synthetic(["a", "b"]), model_on="all"))
+    assert "always 0.5" in text
+    assert "miserable" not in text
+
+
 def test_a_ledger_too_long_for_a_table_still_names_every_column():
     frame = synthetic(list("abcd"))
     constants = pd.DataFrame(1.0, frame.index, [f"flat_{number:03d}" for number in range(400)])

@@ -83,7 +83,16 @@ def test_real_clusters_are_stable_and_those_of_noise_are_not(screen, noise, demo
     assert min(cluster.stability for cluster in demo.record.clusters.hierarchical) > 0.8
     loose = screen(noise(200, 12), k=3, bootstrap=30).record
     assert max(cluster.stability for cluster in loose.clusters.hierarchical) < 0.7
-    assert "screening.remark.unstable_clusters" in [one.note.code for one in loose.remarks]
+
+
+def test_drops_that_chance_could_explain_are_warned_of(screen, noise, demo):
+    def expected(found):
+        notes = (one.note for one in found.record.remarks)
+        return [one.values["count"] for one in notes if one.code.endswith("by_chance")]
+
+    # 325 pairs, and 2 * pt(-0.77 * sqrt(8 / (1 - 0.77^2)), 8) is 0.0092.
+    assert expected(screen(noise(10, 26))) == [3]
+    assert expected(demo) == []
 
 
 def test_the_bootstrap_follows_its_seed(screen, noise):

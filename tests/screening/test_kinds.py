@@ -47,6 +47,12 @@ def test_a_kind_is_guessed(values, name, expected):
     assert guess_kind(profile(values, name)) == expected
 
 
+def test_a_measurement_that_the_table_is_sorted_by_is_not_taken_for_row_numbers():
+    population = np.sort(np.random.default_rng(0).choice(300, 40, replace=False))
+    assert guess_kind(profile(population, position=0)) == ("continuous", "number")
+    assert guess_kind(profile(ROWS[ROWS % 4 > 0], position=0)) == ("label", "serial")
+
+
 def test_a_files_own_kinds_are_believed_where_they_can_be():
     assert guess_kind(profile(ROWS % 5), "continuous") == ("continuous", "declared")
     assert guess_kind(profile(ROWS % 2), "label") == ("label", "declared")
@@ -75,7 +81,7 @@ def test_given_levels_make_text_ordinal_in_that_order(screen, noise):
         ({"kinds": {"size": "ordinal"}}, "order of its values"),
         ({"kinds": {"size": "continuous"}}, "number_columns"),
         ({"kinds": {"a": "binary"}}, "has 99 values"),
-        ({"levels": {"size": ["S", "M"]}}, "has 3 values"),
+        ({"levels": {"size": ["S", "M"]}}, "holds 'L', which is not among"),
         ({"levels": {"size": ["S", "M", "XL"]}}, "holds 'L', which is not among"),
         ({"levels": {"a": ["x", "y", "z"]}}, "holds numbers"),
         ({"pin": ["sise"]}, "Did you mean 'size'"),

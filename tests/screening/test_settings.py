@@ -48,6 +48,8 @@ def test_the_written_file_repeats_the_run(load, screen, dataset):
         ("[cluster]\nk = 2", "no section or key 'cluster'. Did you mean 'clusters'"),
         ("k = 2", r"belongs in the section \[clusters\]"),
         ("[clusters]\nk = 0", "k cannot be 0. It should be .* or 'auto'"),
+        ("[columns.kinds]\nMin.Price = 'ordinal'", 'needs quotes .* "Min.Price"'),
+        ("[columns.kinds]\nType = 'factor'", "'Type' cannot be 'factor'"),
         ("[clusters]\nk = true", "k cannot be True"),
         ("[fa]\nrotations = ['varimx']", "rotations cannot be 'varimx'"),
         ("[filters]\nmax_missing = 80", "max_missing cannot be 80"),

@@ -35,7 +35,7 @@ class ModelFindings(View):
         return self.say(
             code,
             count=len(solution.dimensions),
-            share=solution.dimensions[-1].cumulative,
+            share=solution.explained,
             modelled=self.modelled(),
         )
 
@@ -51,7 +51,9 @@ class ModelFindings(View):
         if found.smoothed and not found.refusal:
             return self.say("suitability.smoothed")
         sentences = []
-        if kmo := found.kmo:
+        if (kmo := found.kmo) and len(kmo.by_variable) == 2:
+            sentences.append(self.say("suitability.two"))
+        elif kmo:
             band = self.term("band", kmo.band)
             verdict = {"unacceptable": "unsuited", "miserable": "barely"}.get(kmo.band, "suited")
             sentences.append(self.say(f"suitability.{verdict}", kmo=kmo.overall, band=band))
@@ -139,10 +141,16 @@ class ModelFindings(View):
         formula = " + ".join(terms[:8]) + " + …" * (len(terms) > 8)
         return self.say("cases.ranked", first=first, last=last, total=ranking.ranked, sum=formula)
 
-    def numbering(self, solution: Solution) -> str:
+    def dimensions_note(self, solution: Solution) -> str:
         names = [dimension.name for dimension in solution.dimensions]
         in_order = names == sorted(names, key=lambda name: (len(name), name))
-        return "" if in_order else self.say("solution.numbering")
+        adds_up = abs(solution.dimensions[-1].cumulative - solution.explained) < 5e-4
+        return self.paragraph(
+            [
+                "" if in_order else self.say("solution.numbering"),
+                "" if adds_up else self.say("solution.overlap", share=solution.explained),
+            ]
+        )
 
     def rotation(self, solution: Solution) -> str:
         if solution.rotation == "none" or len(solution.dimensions) == 1:

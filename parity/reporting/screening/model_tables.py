@@ -35,7 +35,7 @@ class ModelTables(View):
         styles = ["warn" * (kmo.bands[name] == "unacceptable") for name in order]
         return [
             names(self.unit, order),
-            numbers("KMO", [kmo.by_variable[name] for name in order], styles=styles),
+            numbers("KMO", [kmo.by_variable[name] for name in order], 3, styles),
             text(self.say("suitability.band"), [self.term("band", kmo.bands[n]) for n in order]),
         ]
 

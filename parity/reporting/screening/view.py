@@ -14,16 +14,7 @@ from parity.reporting.words import Words
 _FLAG = re.compile(r"--[a-z][a-z-]{1,20}")
 _SAID_IN_PLACE = tuple(
     f"screening.remark.{name}"
-    for name in (
-        "extreme_cells",
-        "listwise",
-        "low_kmo",
-        "low_msa",
-        "pairwise",
-        "uncorrelated",
-        "unstable_clusters",
-        "unstable_representatives",
-    )
+    for name in ("extreme_cells", "listwise", "low_kmo", "pairwise", "uncorrelated")
 )
 
 
@@ -54,7 +45,7 @@ class View:
             )
         )
         sentences = dict.fromkeys(str(escape(self.words(note))) for note in notes)
-        return [Markup(_FLAG.sub(r'<span class="whole">\g<0></span>', one)) for one in sentences]
+        return [Markup(_FLAG.sub(r'<span class="flag">\g<0></span>', one)) for one in sentences]
 
     def not_run(self, stage: Stage) -> str:
         return self.paragraph([self.say(f"not_run.{stage}"), self.why_not(stage)])

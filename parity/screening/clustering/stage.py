@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.special import betainc
 
 from parity.evidence.screening_selection import Cluster, Clusters, Group, Member, Tree
 from parity.evidence.values import Note, note
@@ -17,9 +18,6 @@ from parity.screening.settings import Settings
 from parity.stats import hclust
 from parity.stats.inputs import Floats
 from parity.stats.ranks import Integers
-
-# Hennig reads a mean Jaccard similarity below 0.6 as a cluster not to be trusted.
-UNSTABLE = 0.6
 
 
 def cluster(related: Related, settings: Settings, journal: Journal) -> Clusters:
@@ -48,8 +46,8 @@ def cluster(related: Related, settings: Settings, journal: Journal) -> Clusters:
         groups=_groups(related, found, firm),
         bootstrap=firm.bootstrap if firm else None,
     )
-    if firm:
-        _remark_on_stability(record, journal)
+    if (found.choice.stand_in != KEPT).any():
+        _warn_of_chance(related, record.fuzzy_correlation, journal)
     return record
 
 
@@ -118,10 +116,9 @@ def _groups(related: Related, found: Partitions, firm: Stability | None) -> list
     return groups
 
 
-def _remark_on_stability(record: Clusters, journal: Journal) -> None:
-    loose = [str(one.number) for one in record.hierarchical if (one.stability or 0) < UNSTABLE]
-    if loose:
-        journal.finding("clusters", "unstable_clusters", names=loose, limit=UNSTABLE)
-    members = [member for group in record.groups for member in group.members]
-    if unsure := [one.name for one in members if one.kept and (one.kept_share or 0) < 0.5]:
-        journal.finding("representatives", "unstable_representatives", names=unsure)
+def _warn_of_chance(related: Related, level: float, journal: Journal) -> None:
+    """On few rows, even unrelated variables reach the correlation that makes one redundant."""
+    rows, pairs = np.unique(related.associations.pair_counts, return_counts=True)
+    expected = pairs @ betainc((rows - 2) / 2, 0.5, 1 - level**2)
+    if expected >= 1:
+        journal.warn("representatives", "by_chance", count=round(expected), level=level)

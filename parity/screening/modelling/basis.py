@@ -65,7 +65,8 @@ def model_basis(
     journal: Journal,
 ) -> Basis | None:
     if len(modelled) < 2:
-        journal.skip(MODEL_STAGES, "too_few_variables", least=2, variables=len(modelled))
+        code = "too_few_variables" if modelled else "only_nominal"
+        journal.skip(MODEL_STAGES, code, least=2, variables=len(modelled))
         return None
     if settings.models.q_type:
         return _of_cases(related, modelled, case_label, settings, journal)
@@ -79,7 +80,8 @@ def model_basis(
         journal.warn("suitability", "smoothed", change=change)
     # With even fewer rows, a matrix that was not smoothed is singular, which has its own warning.
     if (0 if smoothed else len(r)) < found.smallest_n < _ROWS_A_VARIABLE * len(r):
-        journal.warn("suitability", "few_rows", rows=found.smallest_n, variables=len(modelled))
+        code = "few_rows" if found.smallest_n == found.rows else "few_shared_rows"
+        journal.warn("suitability", code, rows=found.smallest_n, variables=len(modelled))
     x = coded.held[list(modelled)] if coded else None
     # A square table could be taken for a matrix.
     whole = x is not None and len(x) == found.smallest_n == found.rows != len(modelled)

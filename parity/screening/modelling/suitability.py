@@ -38,8 +38,8 @@ def suitability(basis: Basis, journal: Journal) -> Suitability:
             sphericity = _sphericity(r, n_obs, journal)
         except Refusal as error:
             refusal = basis.why_not(error)
-    if adequacy and not basis.smoothed:
-        _remark_on(adequacy, journal)
+    if adequacy and adequacy.band == "unacceptable" and not basis.smoothed:
+        journal.warn("suitability", "low_kmo", kmo=adequacy.overall)
     log_determinant = -np.inf if singular else np.log(np.abs(values)).sum()
     return Suitability(
         share_above=(settle(np.abs(r.to_numpy()[np.triu_indices(len(r), 1)])) > NOTABLE).mean(),
@@ -68,13 +68,6 @@ def _adequacy(r: pd.DataFrame, journal: Journal) -> Adequacy:
     return Adequacy(
         overall=found.msa, band=_band(found.msa), by_variable=dict(found.msai), bands=bands
     )
-
-
-def _remark_on(adequacy: Adequacy, journal: Journal) -> None:
-    if adequacy.band == "unacceptable":
-        journal.warn("suitability", "low_kmo", kmo=adequacy.overall)
-    elif poor := [name for name, band in adequacy.bands.items() if band == "unacceptable"]:
-        journal.finding("suitability", "low_msa", names=poor)
 
 
 def _band(msa: float) -> KmoBand:

@@ -78,20 +78,20 @@ def _assign(profile: ColumnProfile, wishes: Columns, declared: Kind | None) -> C
         kind, clue = wishes.kinds[profile.name], "configured"
     if kind in ("nominal", "label"):
         return Column(profile, kind, clue, ())
-    _check_possible(profile, kind, bool(levels))
+    _check_possible(profile, kind, levels)
     if levels:
         _check_levels(profile, levels)
     own_order = binary_order(profile) if profile.storage == "text" else profile.order
     return Column(profile, kind, clue, levels or own_order)
 
 
-def _check_possible(profile: ColumnProfile, kind: Kind, has_order: bool) -> None:
+def _check_possible(profile: ColumnProfile, kind: Kind, levels: tuple[str, ...]) -> None:
     cannot = f"Column {profile.name!r} cannot be {kind}:"
     if profile.storage == "date":
         raise InputError(f"{cannot} it holds dates. Make it a label or nominal.")
-    if kind == "binary" and profile.distinct > 2:
+    if kind == "binary" and profile.distinct > 2 and len(levels) != 2:
         raise InputError(f"{cannot} it has {profile.distinct} values. Give it another kind.")
-    if profile.storage != "text" or has_order:
+    if profile.storage != "text" or levels:
         return
     examples = ", ".join(map(repr, profile.counts.index[:5]))
     if kind == "continuous":
