@@ -59,6 +59,15 @@ def test_correlated_factors_explain_as_much_as_uncorrelated_ones():
     assert f"2 common factors explain {explained:.0%}" in said(evidence)
 
 
+def test_large_groups_of_cases_are_boxed_and_rows_without_scores_are_counted():
+    frame = synthetic(list("abcd"), rows=90)
+    frame.iloc[:3, 0] = np.nan
+    evidence = screened(frame, model_on="all", case_groups=2)
+    groups = evidence.screening.cases.grouping.groups
+    assert sum(len(group.members) for group in groups) == 87
+    assert "3 rows have missing values" in said(evidence)
+
+
 def test_the_kmo_of_two_variables_is_not_judged():
     text = said(screened(synthetic(["a", "b"]), model_on="all"))
     assert "always 0.5" in text

@@ -43,10 +43,7 @@ class Pictures(View):
 
     def cases(self, tree: Tree, groups: list[CaseGroup]) -> Markup:
         number = {name: group.number for group in groups for name in group.members}
-        # The members may be capped, and labels may repeat.
-        known = sorted(number) == sorted(tree.labels)
-        boxes = [number[name] for name in tree.labels] if known else None
-        return _tree(tree, boxes, self.say("axis.height"))
+        return _tree(tree, [number[name] for name in tree.labels], self.say("axis.height"))
 
     def scree(self, found: Scree, kind: str, quantile: float) -> Markup:
         lines: dict[str, list[float] | float] = {
@@ -102,7 +99,7 @@ def _plane(solution: Solution) -> pd.DataFrame:
     return solution.loadings.frame().set_axis(titles, axis="columns")
 
 
-def _tree(tree: Tree, groups: list[int] | None, xlabel: str) -> Markup:
+def _tree(tree: Tree, groups: list[int], xlabel: str) -> Markup:
     leaves = len(tree.labels)
     return svg(
         lambda ax: dendrogram(

@@ -1,17 +1,13 @@
 """A screening, and the words to present it in."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-
-from markupsafe import Markup, escape
 
 from parity.evidence.screening import ScreeningRecord, Stage
 from parity.evidence.screening_models import Solution
 from parity.evidence.screening_selection import Variable
 from parity.reporting.words import Words
 
-_FLAG = re.compile(r"--[a-z][a-z-]{1,20}")
 _SAID_IN_PLACE = tuple(
     f"screening.remark.{name}"
     for name in ("extreme_cells", "listwise", "low_kmo", "pairwise", "uncorrelated")
@@ -33,7 +29,7 @@ class View:
     def paragraph(self, sentences: Iterable[str]) -> str:
         return self.words("report.sentence_gap").join(filter(None, sentences))
 
-    def remarks(self, level: str, stage: Stage | None = None) -> list[Markup]:
+    def remarks(self, level: str, stage: Stage | None = None) -> list[str]:
         """Those of all stages, or those that the section of one stage does not say itself."""
         notes = (
             remark.note
@@ -44,8 +40,7 @@ class View:
                 or (remark.stage == stage and not remark.note.code.startswith(_SAID_IN_PLACE))
             )
         )
-        sentences = dict.fromkeys(str(escape(self.words(note))) for note in notes)
-        return [Markup(_FLAG.sub(r'<span class="flag">\g<0></span>', one)) for one in sentences]
+        return list(dict.fromkeys(map(self.words, notes)))
 
     def not_run(self, stage: Stage) -> str:
         return self.paragraph([self.say(f"not_run.{stage}"), self.why_not(stage)])

@@ -93,7 +93,7 @@ def _remark_on_method(found: Associations, coded: Coded, method: Measure, journa
     use = "complete.obs" if coded.required else "pairwise.complete.obs"
     plain = "pearson" if method == "polychoric" else method
     journal.in_r("association", "r <- cor", "x", use=use, method=plain)
-    if any(coded.columns[name].kind == "nominal" for name in found.matrix):
+    if any(coded.columns[name].kind == "nominal" for name in found.matrix.columns):
         journal.r_line("association", "# nominal pairs: r_scripts/screening/3_association.R")
     if found.graded:
         journal.in_r("association", "psych::polychoric", "x[graded]", **found.polychoric)

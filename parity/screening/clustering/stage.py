@@ -119,6 +119,6 @@ def _groups(related: Related, found: Partitions, firm: Stability | None) -> list
 def _warn_of_chance(related: Related, level: float, journal: Journal) -> None:
     """On few rows, even unrelated variables reach the correlation that makes one redundant."""
     rows, pairs = np.unique(related.associations.pair_counts, return_counts=True)
-    expected = pairs @ betainc((rows - 2) / 2, 0.5, 1 - level**2)
+    expected = float(pairs @ betainc((rows - 2) / 2, 0.5, 1 - level**2))
     if expected >= 1:
         journal.warn("representatives", "by_chance", count=round(expected), level=level)

@@ -88,14 +88,16 @@ def _grouping(
         journal.sampled("cases", "case_groups", len(chosen), size)
     groups = cdist(scores, found.centres).argmin(axis=1) + 1
     groups[chosen] = found.groups
+    drawn = tree_record(found.tree) if size <= _MOST_DRAWN else None
+    # A tree names every case anyway, and its boxes need to know the group of each.
+    most = size if drawn else _MOST_MEMBERS
     described = [
         CaseGroup(
             number=number,
             size=(groups == number).sum(),
             centre=scores[groups == number].mean().tolist(),
-            members=list(scores.index[groups == number][:_MOST_MEMBERS]),
+            members=list(scores.index[groups == number][:most]),
         )
         for number in range(1, wishes.case_groups + 1)
     ]
-    drawn = tree_record(found.tree) if size <= _MOST_DRAWN else None
     return groups, Grouping(linkage=wishes.case_linkage, groups=described, tree=drawn)
