@@ -58,10 +58,8 @@ def finish(evidence: "Evidence", out: Path) -> NoReturn:
     if screening := evidence.screening:
         kept = screening.kept
         more = f" and {len(kept) - _MOST_NAMES} more" if len(kept) > _MOST_NAMES else ""
-        say(
-            f"Kept {len(kept)} of {len(screening.variables)} columns: "
-            f"{', '.join(kept[:_MOST_NAMES])}{more}"
-        )
+        variables = sum(one.fate != "label" for one in screening.variables)
+        say(f"Kept {len(kept)} of {variables} variables: {', '.join(kept[:_MOST_NAMES])}{more}")
         for remark in screening.remarks:
             if remark.level == "warning":
                 say(f"  Warning: {remark.note.text}")

@@ -21,7 +21,7 @@ def test_the_demo_passes_and_writes_every_output(tmp_path):
     source = pd.read_csv(tmp_path / "synthetic_travel_metrics.csv")
     assert ledger.variable.tolist() == source.columns.tolist()
     assert ledger.reason.notna().all()
-    assert f"Kept {(ledger.fate == 'kept').sum()} of {len(ledger)} columns" in output
+    assert f"Kept {(ledger.fate == 'kept').sum()} of 38 variables" in output
     record = load_evidence(tmp_path).validation
     assert record.inputs.r == record.inputs.python
     assert record.inputs.r.missing_cells == source.isna().sum().sum()
