@@ -4,6 +4,7 @@ import numpy as np
 from scipy.linalg import eigh
 
 from parity.stats.inputs import Floats
+from parity.stats.threads import threads_for
 
 EPSILON = float(np.finfo(float).eps)
 # Rounding leaves a zero eigenvalue at a few ε times the largest; smoothing leaves it at 1e-10.
@@ -14,7 +15,8 @@ def eigen(matrix: Floats, leading: int | None = None) -> tuple[Floats, Floats]:
     """Descending eigenvalues and their vectors in columns: all of them, or the `leading` ones."""
     size = len(matrix)
     wanted = None if leading in (None, size) else (size - (leading or 0), size - 1)
-    values, vectors = eigh(matrix, subset_by_index=wanted, check_finite=False)
+    with threads_for(size):
+        values, vectors = eigh(matrix, subset_by_index=wanted, check_finite=False)
     return values[::-1], vectors[:, ::-1]
 
 

@@ -136,6 +136,8 @@ def _labelled_alike(frame: pd.DataFrame) -> bool:
 
 def refuse_shuffled(matrix: pd.DataFrame) -> None:
     """Cells are read by position, as in R, so labels that say otherwise are an error."""
+    if matrix.index.equals(matrix.columns):
+        return
     if _labelled_alike(matrix) and list(matrix.index) != list(matrix.columns):
         raise InputError(
             "The matrix has its rows and its columns in different orders. "

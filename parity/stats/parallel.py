@@ -25,6 +25,7 @@ from parity.stats.one_factor import multiple_correlations, one_factor_values, re
 from parity.stats.parallel_result import ParallelAnalysis, Scree
 from parity.stats.random import RandomStream, Seed
 from parity.stats.sample import read_sample
+from parity.stats.threads import threads_for
 
 Method = Literal["minres", "uls", "ml", "pa", "wls", "gls"]
 Which = Literal["both", "pc", "fa"]
@@ -79,19 +80,20 @@ def fa_parallel(
     common = None if fa == "pc" else partial(_factor_values, fm=fm, count=count, smc=smc)
     simulated, resampled = _Noise(common), _Noise(common)
     draw = wishart_correlation if draws == "wishart" else normal_correlation
-    for _ in range(iterations):
-        if rows is not None:
-            association = partial(_association, cor=cor, use=use, correct=correct)
-            resampled.add(resampled_correlation(stream, rows, association))
-        if sim:
-            simulated.add(draw(stream, n, p))
-
     components = factors = None
-    if fa != "fa":
-        components = Scree.of(sample.values, simulated.components, resampled.components, quant)
-    if common:
-        observed = common(sample.matrix, sample.values, from_smc=True)
-        factors = Scree.of(observed, simulated.factors, resampled.factors, quant)
+    with threads_for(p):
+        for _ in range(iterations):
+            if rows is not None:
+                association = partial(_association, cor=cor, use=use, correct=correct)
+                resampled.add(resampled_correlation(stream, rows, association))
+            if sim:
+                simulated.add(draw(stream, n, p))
+
+        if fa != "fa":
+            components = Scree.of(sample.values, simulated.components, resampled.components, quant)
+        if common:
+            observed = common(sample.matrix, sample.values, from_smc=True)
+            factors = Scree.of(observed, simulated.factors, resampled.factors, quant)
     return ParallelAnalysis(sample.values, components, factors, n, quant)
 
 
