@@ -144,6 +144,6 @@ def _doubt(
     return InputError(
         f"{column.about(cell)} {finding}. Mend the cell, or set one of: missing = [{text}] if "
         f"it means no value; number_columns = [{name}] {effect}; "
-        f"text_columns = [{name}] if these are categories; skip_lines = "
-        f"[{cell.line}] if the row is not data."
+        f"text_columns = [{name}] if these are categories (order them under [columns.levels]); "
+        f"skip_lines = [{cell.line}] if the row is not data."
     )
