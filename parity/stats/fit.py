@@ -9,6 +9,7 @@ from scipy.special import chdtrc, chndtr, chndtrinc
 from parity.stats.deviations import Departures, Deviation
 from parity.stats.inputs import Floats
 from parity.stats.linalg import eigenvalues, is_singular, unit_diagonal
+from parity.stats.root import root
 from parity.stats.sample import Sample
 from parity.stats.smooth import smoothed
 
@@ -107,7 +108,7 @@ def indices(sample: Sample, factors: int, test: ChiSquare, departures: Departure
     tli = (ratios - objective / dof) * multiplier / (ratios * multiplier - 1)
     tail = (1 - RMSEA_CONFIDENCE) / 2
     low, high = (
-        sqrt(_noncentrality(statistic, dof, p) / (dof * (n - 1))) for p in (1 - tail, tail)
+        sqrt(_noncentrality(statistic, dof, n, p) / (dof * (n - 1))) for p in (1 - tail, tail)
     )
     return Indices(
         rmsea=sqrt(max(statistic / (dof * n) - 1 / (n - 1), 0.0)),
@@ -127,8 +128,16 @@ def _positive_definite(sample: Sample) -> Floats:
     return correlations if clear else smoothed(correlations)
 
 
-def _noncentrality(statistic: float, dof: int, probability: float) -> float:
+def _noncentrality(statistic: float, dof: int, n_obs: int, probability: float) -> float:
     """The one that puts this much probability below the statistic, or 0 if none does."""
-    if chndtr(statistic, dof, 0) <= probability:
+
+    def excess(noncentrality: float) -> float:
+        return float(chndtr(statistic, dof, noncentrality)) - probability
+
+    if excess(0) <= 0:
         return 0.0
+    # psych searches this far, and stops up to 1e-4 from the root. Beyond, it gives no limit.
+    reach = max(statistic, n_obs) + 2 * n_obs
+    if excess(reach) < 0:
+        return root(excess, 0, reach)
     return float(chndtrinc(statistic, dof, probability))

@@ -202,9 +202,10 @@ def _cauchy_point(here: _Point, hessian: _Hessian, box: _Box) -> tuple[Floats, N
             break
         pushed = hessian.times(direction)
         slope = here.gradient @ direction + (point - here.x) @ pushed
-        to_minimum = max(float(-slope / (direction @ pushed)), 0.0)
+        # Negative where the model already rises: then even a variable that ties stays free.
+        to_minimum = float(-slope / (direction @ pushed))
         to_bound = float(reach[variable]) - travelled
-        point += min(to_minimum, to_bound) * direction
+        point += max(min(to_minimum, to_bound), 0.0) * direction
         if to_minimum < to_bound:
             break
         point[variable], direction[variable], free[variable] = wall[variable], 0.0, False

@@ -180,3 +180,10 @@ def test_each_kind_of_score_meets_its_definition(seed, rotate):
     assert_allclose(scored("Anderson").scores.cov(), np.eye(3), atol=1e-10)
     phi = np.eye(3) if fit.phi is None else fit.phi
     assert_allclose(scored("tenBerge").scores.cov(), phi, atol=1e-10)
+
+
+def test_the_rmsea_interval_of_a_small_sample_stops_where_rs_search_does(agrees, dataset):
+    r = parity.cor(dataset("painters", "MASS").iloc[:, :4], method="kendall")
+    comparison = agrees("fa", r=r, n_obs=54, fm="uls", outcomes=["known_deviation"])
+    interval = next(one for one in comparison.checks if one.rule.field == "rmsea_interval")
+    assert interval.difference < 1e-10

@@ -140,3 +140,9 @@ def test_another_row_count_than_the_data_have_is_pointed_out(dataset):
 def test_columns_that_cannot_be_resampled_are_refused():
     with pytest.raises(Refusal, match="nearly constant"):
         parity.fa_parallel(np.eye(31)[:, :30], fa="pc", seed=1)
+
+
+def test_copied_variables_meet_their_bound_together(agrees, dataset):
+    epil = dataset("epil", "MASS")
+    x = epil.assign(trt=epil["trt"].cat.codes)
+    agrees("fa_parallel", x=parity.cor(x, method="kendall"), n_obs=236, n_iter=2, seed=1)
