@@ -20,6 +20,11 @@ def worst_outcome(outcomes: Iterable[Outcome]) -> Outcome:
     return max(outcomes, key=get_args(Outcome).index, default="not_checked")
 
 
+def latitude(freedom: Freedom) -> int:
+    """Each freedom includes those with a lower number."""
+    return get_args(Freedom).index(freedom)
+
+
 class Words(Record):
     """A labelled table of text, such as each variable's fate."""
 

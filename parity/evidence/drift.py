@@ -47,3 +47,7 @@ class Drift(Record):
     """Calls that the baseline does not hold, or holds unchecked."""
     removed: list[str]
     movements: list[Movement]
+
+    @property
+    def calls_moved(self) -> int:
+        return len({(one.comparison, one.reference) for one in self.movements})

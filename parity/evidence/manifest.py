@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, ValidationError
 
 from parity.evidence.values import Record
 
@@ -49,6 +49,14 @@ class Manifest(Record):
                 if file.is_file() and name != MANIFEST
             },
         )
+
+    @classmethod
+    def stored_in(cls, folder: Path) -> Self | None:
+        """None if the folder has no manifest of ours."""
+        try:
+            return cls.model_validate_json((folder / MANIFEST).read_bytes())
+        except (FileNotFoundError, ValidationError):
+            return None
 
     def including(self, files: Mapping[str, Entry]) -> Self:
         return self.model_copy(update={"files": dict(sorted({**files, **self.files}.items()))})

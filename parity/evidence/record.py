@@ -14,6 +14,8 @@ from parity.evidence.source import Source
 from parity.evidence.validation import ValidationRecord
 from parity.evidence.values import Record
 
+EVIDENCE = "evidence.json"
+
 Kind = Literal["run", "screen", "suite", "migrate", "compare"]
 
 
@@ -67,7 +69,7 @@ def parse_evidence(content: bytes, name: str) -> Evidence:
 
 def evidence_file(path: Path) -> Path:
     """An evidence.json may be given as the output folder that holds it."""
-    return path / "evidence.json" if path.is_dir() else path
+    return path / EVIDENCE if path.is_dir() else path
 
 
 def load_evidence(path: Path) -> Evidence:

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from parity.evidence.manifest import Entry
 from parity.evidence.presentation import Presentation
-from parity.evidence.record import evidence_file, load_evidence
+from parity.evidence.record import EVIDENCE, evidence_file, load_evidence
 from parity.outputs.folder import output_folder, written_before
-from parity.outputs.publish import EVIDENCE, report_files, reports_of, write_reports
+from parity.outputs.publish import report_files, reports_of, write_reports
 from parity.progress import Progress
 from parity.reporting.branding import check_presentation, load_logo
 

@@ -31,8 +31,7 @@ def headline(record: ValidationRecord) -> str:
     engines = ", ".join(f"R {one.versions.get('R', one.spec)}" for one in record.references)
     said = f"{VERDICTS[record.verdict]}: Python against {engines}. Checks: {counts or 'none'}."
     if drift := record.drift:
-        calls = len({(one.comparison, one.reference) for one in drift.movements})
-        said += f" Calls moved since the baseline: {calls:,} of {drift.compared:,}."
+        said += f" Calls moved since the baseline: {drift.calls_moved:,} of {drift.compared:,}."
     return said
 
 

@@ -9,10 +9,10 @@ from itertools import count
 from pathlib import Path
 
 from filelock import FileLock, Timeout
-from pydantic import ValidationError
 
 from parity.errors import InputError
 from parity.evidence.manifest import MANIFEST, Entry, Manifest
+from parity.evidence.record import EVIDENCE
 from parity.progress import SILENT, Progress
 
 _LOCK, _DRAFT, _READY = ".parity.lock", ".parity-draft", ".parity-ready"
@@ -36,7 +36,7 @@ def output_folder(
         with _held(folder):
             if (folder / _READY).is_dir():  # a process was killed while it moved its files in
                 _move_in(folder, progress)
-            _check_room(folder, [MANIFEST, *expect] + ["evidence.json"] * (not keep), inputs)
+            _check_room(folder, [MANIFEST, *expect] + [EVIDENCE] * (not keep), inputs)
             draft = folder / _DRAFT
             shutil.rmtree(draft, ignore_errors=True)
             draft.mkdir()
@@ -78,10 +78,8 @@ def _held(folder: Path) -> Iterator[None]:
 
 def written_before(folder: Path) -> dict[str, Entry] | None:
     """None if the folder has no manifest of ours."""
-    try:
-        return Manifest.model_validate_json((folder / MANIFEST).read_bytes()).files
-    except (FileNotFoundError, ValidationError):
-        return None
+    manifest = Manifest.stored_in(folder)
+    return manifest.files if manifest else None
 
 
 def _check_room(folder: Path, names: Iterable[str], inputs: list[Path]) -> None:

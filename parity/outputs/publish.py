@@ -6,15 +6,13 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from parity.evidence.manifest import MANIFEST, Entry, Manifest
-from parity.evidence.record import Evidence, parse_evidence
+from parity.evidence.record import EVIDENCE, Evidence, parse_evidence
 from parity.outputs.summary import markdown_summary
 from parity.progress import SILENT, Progress
 from parity.reporting.aside import printing_aside
 from parity.reporting.pdf import Layout, PdfUnavailable
 from parity.reporting.render import render_html
 from parity.reporting.validation.scripts import script_attachments
-
-EVIDENCE = "evidence.json"
 
 
 def report_files(*reports: str) -> list[str]:

@@ -51,6 +51,11 @@ class Given:
             cause=next(iter(self.causes), None),
         )
 
+    def has_same(self, name: str, other: "Given") -> bool:
+        """Whether a field is identical in both, or in neither."""
+        ours, theirs = self.outputs.get(name), other.outputs.get(name)
+        return ours is theirs or (ours is not None and theirs is not None and ours.equals(theirs))
+
     def with_mended(self, mended: "Given") -> "Given":
         """R's answer, with the fields that a second call put right."""
         if self.error is not None or mended.error is not None:

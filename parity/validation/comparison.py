@@ -137,9 +137,8 @@ class _Examination:
         if not (way and predates(self.session, way.package, way.changed_in)):
             return None
         # Our answer is about to be set aside, so it must be what the function gives.
-        afresh = ask_python(self.procedure, self.arguments).outputs
-        ours = self.ours.outputs
-        if ours.keys() != afresh.keys() or not all(ours[key].equals(afresh[key]) for key in ours):
+        afresh = ask_python(self.procedure, self.arguments)
+        if not all(self.ours.has_same(rule.field, afresh) for rule in self.rules):
             return None
         case = replace(self.case, arguments={**self.arguments, **way.arguments}, python=None)
         again = _Examination(case, self.session, self.criteria, None)
@@ -223,15 +222,11 @@ class _Examination:
 
     def _changed(self, rules: Sequence[Rule], as_r: Given) -> list[Rule]:
         """The fields that `as_r` does not already vouch for, and the anchor that aligns them."""
-
-        def same(name: str) -> bool:
-            ours, theirs = self.ours.outputs.get(name), as_r.outputs.get(name)
-            return ours is theirs or (
-                ours is not None and theirs is not None and ours.equals(theirs)
-            )
-
-        anchor = self.procedure.anchor
-        return [rule for rule in rules if rule.field == anchor or not same(rule.field)]
+        return [
+            rule
+            for rule in rules
+            if rule.field == self.procedure.anchor or not self.ours.has_same(rule.field, as_r)
+        ]
 
     def _prove(self, code: str, size: float | None, as_r: Given) -> DeviationProof:
         size = size if size is not None and isfinite(size) else None

@@ -2,18 +2,18 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import get_args
 
 import numpy as np
 import pandas as pd
 
 from parity.compare.alignment import carry, oblique, signs_and_order
-from parity.compare.cells import Floats, is_numeric, limits
+from parity.compare.cells import is_numeric, limits
 from parity.compare.diff import Outputs, diff
 from parity.evidence.assurance import SeededFault
-from parity.evidence.checks import Follows, Freedom, Leeway, Rule
+from parity.evidence.checks import Follows, Leeway, Rule, latitude
 from parity.evidence.values import Note, note
 from parity.procedures.declaration import Procedure
+from parity.stats.linalg import largest_gap
 from parity.validation.answers import Given
 
 _LEAST_NUDGE = 1e-4
@@ -72,14 +72,13 @@ def _nudge(site: _Site, rule: Rule) -> _Planted | None:
 
 def _forgotten_rotation(site: _Site) -> _Planted | None:
     """The same model on its principal axes, with every field carried along consistently."""
-    ladder = get_args(Freedom)
-    allowed = ladder.index(site.leeway.permitted) > ladder.index("signs") or site.leeway.tied
+    allowed = latitude(site.leeway.permitted) > latitude("signs") or site.leeway.tied
     if site.anchor is None or allowed or site.following("phi"):
         return None
     name = site.anchor.field
     loadings = site.outputs[name].to_numpy(dtype=float)
     axes = loadings @ np.linalg.svd(loadings, full_matrices=False).Vh.T
-    size = _distance(axes @ signs_and_order(axes, loadings), loadings)
+    size = largest_gap(axes @ signs_and_order(axes, loadings), loadings)
     if size < _VISIBLE or np.linalg.matrix_rank(loadings) < loadings.shape[1]:
         return None
     turn = oblique(loadings, axes)
@@ -101,7 +100,7 @@ def _misordered_phi(site: _Site) -> _Planted | None:
     unsorted = np.roll(np.eye(len(phi)), 1, axis=1)
     unsorted[0] *= -1
     wrong = carry(phi, "phi", unsorted)
-    size = _distance(wrong.to_numpy(), phi.to_numpy())
+    size = largest_gap(wrong.to_numpy(), phi.to_numpy())
     what = note("planted.phi", size=size)
     return _Planted(rule.field, {rule.field: wrong}, what) if size >= _VISIBLE else None
 
@@ -223,7 +222,3 @@ def _finite(table: pd.DataFrame) -> bool:
 
 def _measured(rule: Rule, table: pd.DataFrame) -> bool:
     return rule.limit > 0 and not rule.per_case and _finite(table)
-
-
-def _distance(first: Floats, second: Floats) -> float:
-    return float(np.abs(first - second).max())

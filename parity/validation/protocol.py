@@ -13,7 +13,7 @@ from pydantic import ValidationError
 from parity.compare.tolerances import TOLERANCES
 from parity.errors import InputError
 from parity.evidence.assurance import Protocol, ProtocolUsed, Requirement
-from parity.evidence.checks import Freedom
+from parity.evidence.checks import latitude
 from parity.evidence.screening import Stage
 from parity.evidence.values import Note, note
 from parity.messages import catalogue
@@ -54,7 +54,7 @@ def loosenings(protocol: Protocol) -> Iterator[Note]:
     for name, value in protocol.tolerances.items():
         if value > ours.tolerances[name]:
             yield note("looser.tolerance", name=name, value=value, built_in=ours.tolerances[name])
-    if get_args(Freedom).index(protocol.alignment) > get_args(Freedom).index(ours.alignment):
+    if latitude(protocol.alignment) > latitude(ours.alignment):
         yield note(f"looser.{protocol.alignment}")
     kept = [one.model_copy(update={"id": "", "text": ""}) for one in protocol.requirements]
     dropped = [

@@ -87,7 +87,7 @@ def _outcomes(witness: Witness, record: ValidationRecord) -> list[Outcome]:
             seeded = [fault for fault in record.faults if fault.status != "no_place"]
             return [_passed(fault.status == "caught") for fault in seeded]
         case "baseline" if drift:
-            moved = len({(one.comparison, one.reference) for one in drift.movements})
+            moved = drift.calls_moved
             steady = [_passed(at >= moved) for at in range(drift.compared)]
             return steady or ["not_checked"]
     return []

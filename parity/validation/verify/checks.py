@@ -2,12 +2,19 @@
 
 from collections.abc import Iterator
 from math import isclose
-from typing import get_args
 
 from parity.compare.diff import diff
 from parity.compare.tolerances import CEILING, REPEATABILITY_FACTOR
 from parity.evidence.assurance import Protocol
-from parity.evidence.checks import Check, Comparison, DeviationProof, Freedom, Match, worst_outcome
+from parity.evidence.checks import (
+    Check,
+    Comparison,
+    DeviationProof,
+    Freedom,
+    Match,
+    latitude,
+    worst_outcome,
+)
 
 # A Procrustes rotation goes through LAPACK, so on another machine a difference may move by this
 # share of its tolerance. Signs, order and subtraction are exact everywhere.
@@ -50,8 +57,9 @@ def follows_from_worst_cell(check: Check) -> bool:
 
 
 def _protocol_problems(match: Match, protocol: Protocol) -> Iterator[str]:
-    used = max(match.leeway.permitted, "none" if match.leeway.tied else _freedom(match), key=_rank)
-    if _rank(used) > _rank(protocol.alignment):
+    found: Freedom = "none" if match.leeway.tied else _freedom(match)
+    used = max(match.leeway.permitted, found, key=latitude)
+    if latitude(used) > latitude(protocol.alignment):
         yield f"it has the alignment “{used}”, and the protocol permits “{protocol.alignment}”"
     for check in match.checks:
         if rule := check.rule:
@@ -92,7 +100,7 @@ def _recomputed_problems(match: Match) -> Iterator[str]:
     )
     if again.alignment and (found := again.alignment.freedom) != _freedom(match):
         yield f"its alignment is recorded as “{_freedom(match)}”, but the loadings need “{found}”"
-    rotated = _rank(_freedom(match)) > _rank("signs")
+    rotated = latitude(_freedom(match)) > latitude("signs")
     for (name, then), now in zip(recorded.items(), again.checks, strict=True):
         if not _same_finding(then, now, _ROTATION_NOISE if rotated else 0.0):
             yield f"{name} is recorded as {_told(then)}, but the stored values give {_told(now)}"
@@ -123,10 +131,6 @@ def _proof_problems(proof: DeviationProof, protocol: Protocol) -> Iterator[str]:
 
 def _freedom(match: Match) -> Freedom:
     return match.alignment.freedom if match.alignment else "none"
-
-
-def _rank(freedom: str) -> int:
-    return get_args(Freedom).index(freedom)
 
 
 def _told(check: Check) -> str:

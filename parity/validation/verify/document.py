@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from pypdf import PdfReader, apply_configuration
 
 from parity.evidence.manifest import MANIFEST, Manifest
-from parity.outputs.publish import EVIDENCE
+from parity.evidence.record import EVIDENCE
 from parity.reporting.seal import sealed_part
 from parity.validation.verify.audit import Audit, Document, counted
 from parity.validation.verify.revisions import changes, signed_lengths

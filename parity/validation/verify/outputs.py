@@ -4,12 +4,9 @@ import hashlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from pydantic import ValidationError
-
 from parity.errors import InputError
 from parity.evidence.manifest import MANIFEST, Entry, Manifest
-from parity.evidence.record import parse_evidence
-from parity.outputs.publish import EVIDENCE
+from parity.evidence.record import EVIDENCE, parse_evidence
 from parity.progress import SILENT, Progress
 from parity.validation.verify.audit import Audit, Document, counted
 from parity.validation.verify.document import audit_document
@@ -56,7 +53,7 @@ def _file(path: Path, audit: Audit) -> tuple[list[Document], bytes | None]:
 
 def _folder(folder: Path, audit: Audit) -> tuple[list[Document], bytes | None]:
     present = [name for name in (EVIDENCE, *REPORTS) if (folder / name).is_file()]
-    manifest = _manifest(folder)
+    manifest = Manifest.stored_in(folder)
     if manifest is None and not present:
         raise InputError(f"{folder} holds no outputs of r-parity. {_WHAT_TO_GIVE}")
     documents = [
@@ -90,13 +87,6 @@ def _folder(folder: Path, audit: Audit) -> tuple[list[Document], bytes | None]:
     if manifest and others:
         audit.checked.append(f"Not part of the record, and not checked: {', '.join(others)}.")
     return documents, (folder / EVIDENCE).read_bytes() if EVIDENCE in present else None
-
-
-def _manifest(folder: Path) -> Manifest | None:
-    try:
-        return Manifest.model_validate_json((folder / MANIFEST).read_bytes())
-    except (FileNotFoundError, ValidationError):
-        return None
 
 
 def _file_problems(
