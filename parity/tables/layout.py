@@ -145,8 +145,12 @@ class _Top:
             or self.rows[at + 1].line > self.rows[at].line + 1 + "".join(cells).count("\n")
         )
 
+    def _must_be_data(self, at: int) -> bool:
+        """Whether a row cannot belong to the header: no row is below it, or a setting says so."""
+        return at >= len(self.rows) - 1 or self.rows[at].line in self.options.data_lines
+
     def _is_second_header(self, at: int, least_words: int = 2) -> bool:
-        if at >= len(self.rows) - 1 or self.rows[at].line in self.options.data_lines:
+        if self._must_be_data(at):
             return False
         words = self.text[at, self.numeric & self.words[at]]
         if not np.isnan(self.values[at, self.numeric]).all():
@@ -188,7 +192,7 @@ class _Top:
 
     def _names_the_index(self, header: list[str], at: int) -> bool:
         """Under two lines of names, pandas gives the names of the row labels a third."""
-        if at >= len(self.rows) - 1 or self.rows[at].line in self.options.data_lines:
+        if self._must_be_data(at):
             return False
         count, groups = _extent(self.rows[at].cells), self.filled[at - 2]
         unnamed = not any(header[:count]) and not groups[:count].any() and groups.any()
@@ -259,7 +263,7 @@ class _Top:
 
     def _is_year_line(self, at: int) -> bool:
         """A line of years or of column numbers under the names. Stops if it may be data."""
-        if at >= len(self.rows) - 1 or self.rows[at].line in self.options.data_lines:
+        if self._must_be_data(at):
             return False
         values = self.values[at, self.numeric]
         values = values[~np.isnan(values)]

@@ -37,10 +37,8 @@ class Column:
             return values.to_numpy(dtype=float, na_value=np.nan)
         if self.kind == "nominal":
             known = self.profile.counts.index
-        elif self.profile.storage == "number":
-            known = pd.Index(pd.to_numeric(list(self.levels), errors="coerce"))
         else:
-            known = pd.Index(self.levels)
+            known = _as_stored(self.profile, self.levels)
         codes, found = pd.factorize(comparable(values))
         numbers = known.get_indexer(pd.Index(found)) + (0.0 if self.kind == "binary" else 1.0)
         return np.append(numbers, np.nan)[codes]
@@ -106,15 +104,20 @@ def _check_possible(profile: ColumnProfile, kind: Kind, levels: tuple[str, ...])
         )
 
 
-def _check_levels(profile: ColumnProfile, levels: tuple[str, ...]) -> None:
-    given: pd.Index = pd.Index(levels)
+def _as_stored(profile: ColumnProfile, levels: tuple[str, ...]) -> pd.Index:
+    """Levels are given as text, but a column of numbers is matched with them as numbers."""
     if profile.storage == "number":
-        given = pd.Index(pd.to_numeric(list(levels), errors="coerce"))
-        if given.hasnans or given.has_duplicates:
-            raise InputError(
-                f"Column {profile.name!r} holds numbers, so its [columns.levels] must be "
-                "different numbers too."
-            )
+        return pd.Index(pd.to_numeric(list(levels), errors="coerce"))
+    return pd.Index(levels)
+
+
+def _check_levels(profile: ColumnProfile, levels: tuple[str, ...]) -> None:
+    given = _as_stored(profile, levels)
+    if profile.storage == "number" and (given.hasnans or given.has_duplicates):
+        raise InputError(
+            f"Column {profile.name!r} holds numbers, so its [columns.levels] must be "
+            "different numbers too."
+        )
     unlisted = profile.counts.index.difference(given, sort=False)
     if len(unlisted):
         raise InputError(
