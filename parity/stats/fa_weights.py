@@ -6,7 +6,7 @@ import pandas as pd
 from parity.errors import Refusal
 from parity.stats.deviations import Departures, Deviation
 from parity.stats.inputs import Floats
-from parity.stats.linalg import eigenvalues, is_singular, unit_diagonal
+from parity.stats.linalg import eigenvalues, is_positive_definite, is_singular, unit_diagonal
 from parity.stats.matrices import read_correlations
 from parity.stats.rotation import Rotation
 from parity.stats.sample import Sample
@@ -65,7 +65,7 @@ def _noise_in_r(method: ScoreMethod, sample: Sample) -> Deviation | None:
     if sample.rows is not None and len(sample.rows) == len(sample.table):
         # psych takes a square table of raw data for the matrix itself.
         return Deviation("pearson_weights", None, noise=True)
-    definite = sample.values[-1] > 0 and not is_singular(sample.values)
+    definite = is_positive_definite(sample.values)
     if sample.inverts_by_accident or (method == "tenBerge" and not definite):
         return Deviation("singular_weights", None, noise=True)
     return None

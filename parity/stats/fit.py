@@ -8,7 +8,7 @@ from scipy.special import chdtrc, chndtr, chndtrinc
 
 from parity.stats.deviations import Departures, Deviation
 from parity.stats.inputs import Floats
-from parity.stats.linalg import eigenvalues, is_singular, unit_diagonal
+from parity.stats.linalg import eigenvalues, is_positive_definite, is_singular, unit_diagonal
 from parity.stats.root import root
 from parity.stats.sample import Sample
 from parity.stats.smooth import smoothed
@@ -124,8 +124,7 @@ def _bartlett_multiplier(variables: int, factors: int, n_obs: int) -> float:
 
 def _positive_definite(sample: Sample) -> Floats:
     correlations = unit_diagonal(sample.matrix)
-    clear = sample.values[-1] > 0 and not is_singular(sample.values)
-    return correlations if clear else smoothed(correlations)
+    return correlations if is_positive_definite(sample.values) else smoothed(correlations)
 
 
 def _noncentrality(statistic: float, dof: int, n_obs: int, probability: float) -> float:

@@ -35,6 +35,11 @@ def is_singular(values: Floats) -> bool:
     return bool(is_zero(values).any())
 
 
+def is_positive_definite(values: Floats) -> bool:
+    """Whether these descending eigenvalues are all above zero by more than rounding."""
+    return bool(values[-1] > 0) and not is_singular(values)
+
+
 def pseudo_inverse(matrix: Floats) -> Floats:
     """As psych's `Pinv`, which drops singular values below √ε times the largest."""
     return np.asarray(np.linalg.pinv(matrix, rtol=np.sqrt(EPSILON), hermitian=True), dtype=float)

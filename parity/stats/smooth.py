@@ -7,7 +7,7 @@ import pandas as pd
 
 from parity.errors import ParityWarning
 from parity.stats.inputs import Data, Floats, check_number
-from parity.stats.linalg import eigen, is_singular
+from parity.stats.linalg import eigen, is_positive_definite
 from parity.stats.matrices import read_correlations
 
 
@@ -34,7 +34,7 @@ def smoothed(r: Floats, eig_tol: float = 1e-12) -> Floats:
     """`r` itself, not a copy, where it needs no smoothing."""
     eigenvalues, vectors = eigen(r)
     # R asks whether the least is under ε, which for a singular matrix is a matter of rounding.
-    if eigenvalues[-1] > 0 and not is_singular(eigenvalues):
+    if is_positive_definite(eigenvalues):
         return r
     root = vectors * np.sqrt(np.where(eigenvalues < eig_tol, 100 * eig_tol, eigenvalues))
     root /= np.linalg.norm(root, axis=1, keepdims=True)
