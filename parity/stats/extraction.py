@@ -68,7 +68,11 @@ def _searched(matrix: Floats, loadings: Floats, end: Minimum, *, has_optimum: bo
     missed = np.abs((communalities + end.point) / matrix.diagonal() - 1)
     stalled = (missed[end.point > 1.001 * LOWEST_UNIQUENESS] > _NEAR_OPTIMUM).any()
     converged = end.ending != "iteration_limit" and not (has_optimum and stalled)
-    return Extraction(loadings, eigenvalues(_with_diagonal(matrix, communalities)), converged, end)
+    return Extraction(loadings, reduced_values(matrix, communalities), converged, end)
+
+
+def reduced_values(matrix: Floats, communalities: Floats) -> Floats:
+    return eigenvalues(_with_diagonal(matrix, communalities))
 
 
 def squared_multiple_correlations(matrix: Floats) -> Floats:

@@ -6,11 +6,11 @@ It takes the path of `fa`, but a step costs only the leading eigenpair: no resid
 import numpy as np
 from scipy.linalg import lapack
 
-from parity.stats.extraction import squared_multiple_correlations
+from parity.stats.extraction import reduced_values, squared_multiple_correlations
 from parity.stats.inputs import Floats
 from parity.stats.leading import leading_pair
 from parity.stats.likelihood import LOWEST_UNIQUENESS, PARSCALE
-from parity.stats.linalg import EPSILON, eigenvalues
+from parity.stats.linalg import EPSILON
 from parity.stats.optimiser import minimise
 
 
@@ -28,12 +28,6 @@ def multiple_correlations(r: Floats, values: Floats) -> Floats:
         return squared_multiple_correlations(r)
     inverse_root = lapack.dtrtri(np.linalg.cholesky(r).T)[0]
     return np.asarray(1 - 1 / np.einsum("ij,ij->i", inverse_root, inverse_root))
-
-
-def reduced_values(r: Floats, communalities: Floats) -> Floats:
-    reduced = r.copy()
-    np.fill_diagonal(reduced, communalities)
-    return eigenvalues(reduced)
 
 
 class _Minres:

@@ -12,7 +12,7 @@ import pandas as pd
 from parity.errors import InputError, ParityWarning, Refusal
 from parity.stats.cor import Use
 from parity.stats.cor import cor as correlate
-from parity.stats.extraction import NEEDS_INVERSE, extract
+from parity.stats.extraction import NEEDS_INVERSE, extract, reduced_values
 from parity.stats.inputs import Data, Floats, check_choice, check_count, check_flags, check_number
 from parity.stats.linalg import eigenvalues
 from parity.stats.matrices import refuse_singular
@@ -21,7 +21,7 @@ from parity.stats.null_matrices import (
     resampled_correlation,
     wishart_correlation,
 )
-from parity.stats.one_factor import multiple_correlations, one_factor_values, reduced_values
+from parity.stats.one_factor import multiple_correlations, one_factor_values
 from parity.stats.parallel_result import ParallelAnalysis, Scree
 from parity.stats.random import RandomStream, Seed
 from parity.stats.sample import read_sample
