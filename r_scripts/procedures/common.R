@@ -1,8 +1,15 @@
 # Helpers that every procedure's script may use.
 
+eigenvalues_of <- function(m) eigen(m, symmetric = TRUE, only.values = TRUE)$values
+
+is_positive_definite <- function(m) {
+  values <- eigenvalues_of(m)
+  min(values) > 1e-14 * max(values)
+}
+
 # The condition number of a symmetric matrix, over the part of it that a pseudo-inverse keeps.
 condition_number <- function(m) {
-  sizes <- abs(eigen(m, symmetric = TRUE, only.values = TRUE)$values)
+  sizes <- abs(eigenvalues_of(m))
   max(sizes) / min(sizes[sizes > max(sizes) * length(sizes) * .Machine$double.eps])
 }
 

@@ -48,12 +48,11 @@ stepwise_parallel <- function(x, fa, quant, SMC, n.obs = NULL, n.iter = 20, fm =
     )
   }
   spectra <- function(m, from_smc = FALSE) {
-    values <- function(m) eigen(m, symmetric = TRUE, only.values = TRUE)$values
     fit <- function(m) psych::fa(m, nfactors, fm = fm, rotate = "none", SMC = from_smc)
-    c(values(m), if (fa == "pc") {
+    c(eigenvalues_of(m), if (fa == "pc") {
       NULL
     } else if (SMC) {
-      values(`diag<-`(m, psych::smc(m)))
+      eigenvalues_of(`diag<-`(m, psych::smc(m)))
     } else if (mend && !fm %in% c("ml", "pa")) {
       best_over_orders(fit, m, fm)$values
     } else {

@@ -15,16 +15,9 @@ as_input <- function(x) {
 # Given raw data, psych factors their covariances only under cor = "cov".
 psych_cor <- function(cor, covariances) if (covariances) "cov" else sub("pearson", "cor", cor)
 
-eigenvalues_of <- function(m) eigen(m, symmetric = TRUE, only.values = TRUE)$values
-
 has_no_inverse <- function(m) {
   sizes <- abs(eigenvalues_of(stats::cov2cor(m)))
   min(sizes) <= 1e-14 * max(sizes)
-}
-
-is_positive_definite <- function(m) {
-  values <- eigenvalues_of(m)
-  min(values) > 1e-14 * max(values)
 }
 
 stop_unless_positive_definite <- function(m) {

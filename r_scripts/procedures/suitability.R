@@ -11,8 +11,7 @@ declined_if_na <- function(answer, x) {
 
 # psych answers for any matrix, so base R's eigenvalues decide whether the answer means anything.
 stop_if_singular <- function(x) {
-  values <- eigen(correlations_of(x), symmetric = TRUE, only.values = TRUE)$values
-  if (min(values) <= 1e-14 * max(values)) stop("The matrix is singular or indefinite.")
+  if (!is_positive_definite(correlations_of(x))) stop("The matrix is singular or indefinite.")
 }
 
 parity_cor_smooth <- function(x, ...) {
