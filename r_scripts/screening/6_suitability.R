@@ -1,12 +1,10 @@
 # Stage 6. Whether the modelled variables have enough in common to be factored.
 
-smallest_eigenvalue <- function(r) min(eigen(r, symmetric = TRUE, only.values = TRUE)$values)
-
 # Pairwise deletion and mixed measures can give a matrix that no complete table has.
-smooth_if_needed <- function(r) if (smallest_eigenvalue(r) < -1e-10) psych::cor.smooth(r) else r
+smooth_if_needed <- function(r) if (min(eigenvalues_of(r)) < -1e-10) psych::cor.smooth(r) else r
 
 is_singular <- function(r) {
-  sizes <- abs(eigen(r, symmetric = TRUE, only.values = TRUE)$values)
+  sizes <- abs(eigenvalues_of(r))
   min(sizes) <= 1e-14 * max(sizes)
 }
 

@@ -25,7 +25,7 @@ most_factors <- function(p) sum((p - seq_len(p))^2 >= p + seq_len(p))
 
 count_dimensions <- function(r, n, settings) {
   parallel <- parallel_analysis(r, n, if (ncol(r) > 2) "both" else "pc", settings)
-  values <- eigen(r, symmetric = TRUE, only.values = TRUE)$values
+  values <- eigenvalues_of(r)
   by_rule <- c(
     parallel = parallel$ncomp,
     variance = min(ncol(r), sum(settle(cumsum(values) / ncol(r)) < settings$variance) + 1),
