@@ -4,6 +4,7 @@ import hashlib
 import re
 import sys
 from dataclasses import dataclass
+from functools import cached_property
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
@@ -39,7 +40,7 @@ class Script:
             in_chunk = bool(_CHUNK.match(line)) if fence else in_chunk
         return code
 
-    @property
+    @cached_property
     def port_name(self) -> str:
         """Python looks beside a script first, so a port named pandas.py would import itself."""
         stem = self.path.stem
