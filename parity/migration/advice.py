@@ -56,9 +56,9 @@ def _seed(done: Replayed) -> Iterator[Note]:
 
 
 def _signs(done: Replayed, makers: dict[Node, Replayed]) -> Iterator[Note]:
-    distances = _data(done)
     if done.call.function != "stats::hclust":
         return
+    distances = _data(done)
     for maker in reversed(makers.values()):
         r = getattr(maker.result, "rho", maker.result)
         if isinstance(r, pd.DataFrame) and r.shape == distances.shape and is_correlation(r):
