@@ -34,10 +34,10 @@ class _Scorer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         model = self._fit(rows, check_count("n_components", self.n_components))
         # The training scores would travel in every pickle.
         self.model_ = replace(model, scores=None)
-        self.loadings_ = model.loadings.set_axis(self._names(model.loadings.shape[1]), axis=1)
         self.components_ = model.loadings.to_numpy().T.copy()
         self.phi_ = np.eye(len(self.components_)) if model.phi is None else model.phi.to_numpy()
         self._n_features_out = len(self.components_)
+        self.loadings_ = model.loadings.set_axis(self.get_feature_names_out(), axis=1)
         return self
 
     def transform(self, X: Any) -> Floats:
@@ -45,9 +45,6 @@ class _Scorer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         check_is_fitted(self)
         values = validate_data(self, X, dtype=float, reset=False)
         return self.model_.predict(values).to_numpy(copy=True)
-
-    def _names(self, count: int) -> list[str]:
-        return [f"{type(self).__name__.lower()}{at}" for at in range(count)]
 
 
 class RotatedPCA(_Scorer):
