@@ -39,12 +39,18 @@ class BatchedTable:
         """A pass over the rows. Put together, the frames are the one that `load_table` gives."""
         names, start = self.columns if columns is None else columns, 0
         with reading(self._path):
-            for block in self._grid.blocks():
-                if _stamp(self._path) != self._stamp:
-                    raise InputError("It changed while it was being read. Run on a copy.")
+            for number, block in enumerate(self._grid.blocks()):
+                # A look costs a step for each file, so a folder gets one every that many blocks.
+                if number % len(self._stamp) == 0:
+                    self._refuse_change()
                 if len(block.lines):
                     yield self._survey.frame(cells_of(block, self._options), names, start)
                     start += len(block.lines)
+            self._refuse_change()
+
+    def _refuse_change(self) -> None:
+        if _stamp(self._path) != self._stamp:
+            raise InputError("It changed while it was being read. Run on a copy.")
 
 
 def open_batches(

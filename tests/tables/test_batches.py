@@ -96,3 +96,14 @@ def test_a_file_that_changes_between_passes_is_noticed(saved):
     saved("a,b\n1,2\n3,5\n7,x\n")
     with pytest.raises(InputError, match="changed while"):
         list(table.batches())
+
+
+@pytest.mark.parametrize("part", [0, 3, 9])
+def test_a_folder_that_changes_during_a_pass_is_noticed(tmp_path, part):
+    for number in range(5):
+        pd.DataFrame({"a": [number, 7], "b": [1.5, 2]}).to_parquet(tmp_path / f"{number}.parquet")
+    batches = open_batches(tmp_path).batches()
+    next(batches)
+    pd.DataFrame({"a": [1, 2, 3], "b": [1.5, 2, 4]}).to_parquet(tmp_path / f"{part}.parquet")
+    with pytest.raises(InputError, match="changed while"):
+        list(batches)
