@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from itertools import filterfalse
 from pathlib import Path
 
 from matplotlib import font_manager
@@ -35,6 +36,11 @@ def unprintable(text: str, typefaces: Sequence[Typeface]) -> frozenset[str]:
         for letter in set(text) - set("\t\n\r")
         if _never_printed(letter) or not any(each.regular.has(letter) for each in typefaces)
     )
+
+
+def to_spell_out(text: str, typefaces: Sequence[Typeface]) -> frozenset[str]:
+    """The unprintable letters but for CJK: if that font is missing, a browser has its own."""
+    return frozenset(filterfalse(cjk.is_cjk, unprintable(text, typefaces)))
 
 
 def spell_out(text: str, letters: frozenset[str]) -> str:

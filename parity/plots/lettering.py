@@ -6,14 +6,13 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import filterfalse, pairwise
+from itertools import pairwise
 from typing import Any, Self
 
 from matplotlib import font_manager
 from matplotlib.axis import Axis
 
-from parity.fonts.cjk import is_cjk
-from parity.fonts.coverage import spell_out, typefaces_for, unprintable
+from parity.fonts.coverage import spell_out, to_spell_out, typefaces_for
 from parity.fonts.faces import Face
 
 SIZE, SMALLEST = 8.0, 5.5
@@ -32,9 +31,7 @@ class Lettering:
     def of(cls, words: Iterable[object]) -> Self:
         text = "".join(map(str, words))
         typefaces = typefaces_for(text)
-        # If the CJK font could not be fetched, a browser can still show these in an SVG.
-        lacking = frozenset(filterfalse(is_cjk, unprintable(text, typefaces)))
-        return cls(tuple(each.regular for each in typefaces), lacking)
+        return cls(tuple(each.regular for each in typefaces), to_spell_out(text, typefaces))
 
     @property
     def families(self) -> list[str]:
@@ -96,8 +93,8 @@ class Lettering:
 
     def name_ticks(
         self, axis: Axis, names: Sequence[str], length: float, rotation: float = 0
-    ) -> int:
-        """Name positions 0, 1, ... on an axis `length` long, and return the step between names.
+    ) -> None:
+        """Name positions 0, 1, ... on an axis `length` long.
 
         The type shrinks first; after that only every second, third, ... name is printed.
         """
@@ -109,7 +106,6 @@ class Lettering:
         )
         marked = step > 1
         axis.set_tick_params(length=3 * marked, tick1On=marked, tick2On=False)
-        return step
 
 
 def _common_start(first: str, second: str) -> int:

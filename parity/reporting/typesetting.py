@@ -4,10 +4,8 @@ import re
 from base64 import b64encode
 from collections.abc import Iterable
 from html import unescape
-from itertools import filterfalse
 
-from parity.fonts.cjk import is_cjk
-from parity.fonts.coverage import code_points, spell_out, typefaces_for, unprintable
+from parity.fonts.coverage import code_points, spell_out, to_spell_out, typefaces_for
 from parity.fonts.faces import BOLD, CODE, REGULAR, Face
 from parity.progress import Progress
 
@@ -21,8 +19,7 @@ _GENERATED = set(map(chr, range(32, 127))) | set("‹›•·–…")
 def with_fonts(html: str, progress: Progress) -> str:
     letters = "".join(set(unescape(html)) | _GENERATED)
     typefaces = typefaces_for(letters, progress)
-    # Without the CJK font there is no PDF, but a browser has fonts of its own for these.
-    lacking = frozenset(filterfalse(is_cjk, unprintable(letters, typefaces)))
+    lacking = to_spell_out(letters, typefaces)
     html = spell_out(html, lacking)
     if spelt := [letter for letter in lacking if spell_out(letter, lacking)]:
         progress.say(

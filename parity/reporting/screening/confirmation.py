@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from parity.evidence.record import Evidence
 from parity.evidence.validation import ValidationRecord
 from parity.reporting.screening.view import View
+from parity.reporting.validation.labels import tone
 from parity.reporting.words import Words
-
-_TONES = {"pass": "good", "pass_with_deviations": "good", "fail": "bad", "incomplete": "warn"}
 
 
 @dataclass(frozen=True)
@@ -34,7 +33,7 @@ def confirmation(validation: ValidationRecord | None, view: View) -> Confirmatio
     )
     sample = validation.inputs.sample if validation.inputs else None
     return Confirmation(
-        _TONES[validation.verdict],
+        tone(validation.verdict),
         view.say(f"r.{verdict}.title"),
         view.paragraph([text, view.words(sample) if sample else ""]),
     )
