@@ -67,7 +67,7 @@ class Labels:
     def baseline(self) -> Cell | None:
         if (drift := self.record.drift) is None:
             return None
-        moved = len({(one.comparison, one.reference) for one in drift.movements})
+        moved = drift.calls_moved
         state = "moved" if moved else "steady" if drift.compared else "nothing"
         text = self.words(f"validation.drift.{state}", count=moved, compared=drift.compared)
         return Cell(text, {"moved": "bad", "nothing": "warn"}.get(state, ""))
