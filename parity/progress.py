@@ -1,8 +1,10 @@
 """How long work tells the user where it is."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from contextvars import ContextVar
+from functools import partial
+from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
     from rich.progress import Progress as Bars
@@ -19,6 +21,29 @@ class Progress:
 
 
 SILENT = Progress()
+
+Item = TypeVar("Item")
+_watcher: ContextVar[Callable[[float, float], None] | None] = ContextVar("watcher", default=None)
+
+
+@contextmanager
+def watched(progress: Progress, label: str) -> Iterator[None]:
+    """A step whose loops lie in functions that know nothing of `progress`. See `tracked`."""
+    progress.step(label)
+    token = _watcher.set(partial(progress.step, label))
+    try:
+        yield
+    finally:
+        _watcher.reset(token)
+
+
+def tracked(items: Iterable[Item], total: int) -> Iterator[Item]:
+    """The items, counted off in the step that is being watched, if there is one."""
+    watcher = _watcher.get()
+    for done, item in enumerate(items):
+        if watcher:
+            watcher(done, total)
+        yield item
 
 
 class _TerminalProgress(Progress):

@@ -28,6 +28,8 @@ from parity.screening.result import Screening
 from parity.screening.rows.changes import Time, find_time, with_changes
 from parity.screening.rows.dataset import Dataset, carried_columns, label_column
 from parity.screening.settings import Settings
+from parity.stats.factor.parallel_analysis import shared_noise
+from parity.stats.numerics.threads import threads_for
 
 _MAX_EXPLAINED = 5
 
@@ -52,20 +54,21 @@ def screen_columns(
 ) -> Screening:
     names = [column.name for column in columns]
     log = CallLog(settings.models.seed, progress)
-    progress.step("Filtering")
-    remark_on_codings(columns, log)
-    time = find_time(dataset, columns, settings)
-    if settings.association.changes != "none":
-        dataset, columns = with_changes(dataset, columns, time, settings)
-    target = target_of_rows(dataset, columns, settings, log)
-    filtered = filter_variables(
-        dataset, columns, target.regression if target else None, settings, log
-    )
-    _check_enough(filtered.passed, filtered.record.dropped, columns, settings)
-    assert filtered.encoded is not None
-    progress.step("Measuring associations")
-    associations = compute_associations(filtered.encoded, filtered.passed, settings, log)
-    return _finish(names, columns, filtered, associations, target, time, settings, labels, log)
+    with threads_for(len(columns)):
+        progress.step("Filtering")
+        remark_on_codings(columns, log)
+        time = find_time(dataset, columns, settings)
+        if settings.association.changes != "none":
+            dataset, columns = with_changes(dataset, columns, time, settings)
+        target = target_of_rows(dataset, columns, settings, log)
+        filtered = filter_variables(
+            dataset, columns, target.regression if target else None, settings, log
+        )
+        _check_enough(filtered.passed, filtered.record.dropped, columns, settings)
+        assert filtered.encoded is not None
+        progress.step("Measuring associations")
+        associations = compute_associations(filtered.encoded, filtered.passed, settings, log)
+        return _finish(names, columns, filtered, associations, target, time, settings, labels, log)
 
 
 def screen_matrix(
@@ -77,7 +80,8 @@ def screen_matrix(
     passed, target = filtered.passed, target_of_matrix(matrix, settings)
     associations = associations_of_matrix(matrix.loc[passed, passed], n_obs, settings.columns.pin)
     log = CallLog(settings.models.seed, progress)
-    return _finish(names, [], filtered, associations, target, None, settings, labels, log)
+    with threads_for(len(names)):
+        return _finish(names, [], filtered, associations, target, None, settings, labels, log)
 
 
 def _finish(
@@ -97,12 +101,13 @@ def _finish(
     associations = replace(associations, unclean=filtered.unclean, spared=filtered.spared)
     series = time_series(associations, time, settings, log)
     regression = target.regression if target else None
-    clusters, chosen = cluster(associations, regression, settings, log)
-    fates = verdicts(filters.dropped, clusters, chosen, settings.columns)
-    kept = [name for name in associations.names if fates[name].fate == "kept"]
-    outcome = target.record(kept, log) if target else None
-    case_label = label_column(columns, settings)
-    models = model(associations, kept, case_label, settings, log)
+    with shared_noise():
+        clusters, chosen = cluster(associations, regression, settings, log)
+        fates = verdicts(filters.dropped, clusters, chosen, settings.columns)
+        kept = [name for name in associations.names if fates[name].fate == "kept"]
+        outcome = target.record(kept, log) if target else None
+        case_label = label_column(columns, settings)
+        models = model(associations, kept, case_label, settings, log)
 
     order = [associations.names[at - 1] for at in clusters.tree.order]
     used = associations.measured.rows

@@ -78,6 +78,8 @@ class PairwiseMoments:
 
 def _pooled(a: Moments, b: Moments) -> Moments:
     """Both are of one table with itself, so each y side is the x side transposed."""
+    if not a.counts.any():
+        return b
     counts = a.counts + b.counts
     share = b.counts / np.maximum(counts, 1)
     # A side without rows has no centre of its own.

@@ -1,6 +1,7 @@
 """Checks on entry that every method shares."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from numbers import Real
 from typing import Any, TypeAlias, get_args
 
@@ -70,8 +71,8 @@ def numeric_frame(data: Data, *, infinite: bool = False) -> pd.DataFrame:
         if dtype.kind not in "biuf":
             frame.isetitem(position, _boxed_numbers(frame.iloc[:, position]))
     values = frame.to_numpy(dtype=float, na_value=np.nan)
-    if not infinite and (unbounded := np.isinf(values).any(axis=0)).any():
-        name = quoted(frame.columns[unbounded][0])
+    if not infinite and (unbounded := np.isinf(values)).any():
+        name = quoted(frame.columns[unbounded.any(axis=0)][0])
         raise InputError(f"Column {name} holds an infinite value. Set it to missing or correct it.")
     return pd.DataFrame(values, index=frame.index, columns=frame.columns, copy=False)
 
@@ -136,8 +137,13 @@ def _as_frame(data: Data) -> pd.DataFrame:
     if array.ndim > 2:
         raise InputError(f"The data have {array.ndim} dimensions. Give rows by columns.")
     frame = pd.DataFrame(array)
-    frame.columns = [f"V{number}" for number in range(1, frame.shape[1] + 1)]
+    frame.columns = _default_names(frame.shape[1]).copy()
     return frame
+
+
+@lru_cache(maxsize=16)
+def _default_names(count: int) -> "pd.Index[str]":
+    return pd.Index([f"V{number}" for number in range(1, count + 1)])
 
 
 def _boxed_numbers(column: "pd.Series[Any]") -> Floats:

@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import compress
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array
 
 from parity.errors import Refusal
 from parity.evidence.screening_selection import Kind
@@ -17,6 +19,7 @@ from parity.stats.correlation.association import cramer_v_of, epsilon_of
 from parity.stats.correlation.cor import cor
 from parity.stats.correlation.polychoric import polychoric
 from parity.stats.inputs import Floats, Integers, check_choice
+from parity.stats.numerics.threads import side_by_side
 
 # As in psych: a longer scale is correlated as if it were continuous.
 MAX_POLYCHORIC_LEVELS = 8
@@ -69,11 +72,14 @@ def association_matrix(
 ) -> AssociationMatrix:
     """Each pair on the rows that it shares. Nominal variables are coded 1, 2, and so on."""
     check_choice("method", method, Correlation)
-    nominal = [name for name in x.columns if kinds[name] == "nominal"]
-    found = accumulate([x], x, dict(x[nominal].max().fillna(0).astype(int)))
-    if method != "pearson":
-        found = replace(found, pearson=found.matrix.copy())
-    matrix, numeric = found.matrix, x.columns.drop(nominal)
+    names = x.columns.tolist()
+    is_nominal = np.array([kinds[name] == "nominal" for name in names])
+    highest = np.fmax.reduce(x.to_numpy()[:, is_nominal], initial=0).astype(int)
+    found = accumulate([x], x, dict(zip(compress(names, is_nominal), highest, strict=True)))
+    if method == "pearson":
+        return found
+    found = replace(found, pearson=found.matrix.copy())
+    matrix, numeric = found.matrix, x.columns[~is_nominal]
     if method in ("spearman", "kendall") and len(numeric):
         _overwrite(matrix, cor(x[numeric], use="pairwise", method=method))
     if not (graded := _graded(x, kinds, method)):
@@ -92,8 +98,16 @@ def accumulate(
     """
     names = held.columns
     moments, sums, rows = PairwiseMoments(len(names)), NominalSums(held, levels), 0
-    for block in _blocks(batches, block_rows(len(names))):
-        moments.add(block)
+    size = block_rows(len(names))
+
+    def measured(block: Floats) -> tuple[Floats, PairwiseMoments]:
+        part = PairwiseMoments(len(names))
+        part.add(block)
+        return block, part
+
+    jobs = (partial(measured, block) for block in _blocks(batches, size))
+    for block, part in side_by_side(jobs, size * len(names), 0):
+        moments.merge(part)
         sums.add(block)
         rows += len(block)
     matrix = _without_noise(moments.correlation())
@@ -172,20 +186,24 @@ class NominalSums:
     """Nominal variables, coded 1 to `levels`, against each other and against numeric ones."""
 
     def __init__(self, held: pd.DataFrame, levels: Mapping[str, int]) -> None:
-        self._levels = dict(
-            zip(held.columns.get_indexer(pd.Index(levels)).tolist(), levels.values(), strict=True)
-        )
-        self._numeric = np.flatnonzero(~held.columns.isin(levels))
-        # Any centre near the mean keeps the digits of the squares.
-        self._centres = np.nan_to_num(held.mean().to_numpy()[self._numeric]) if levels else 0
+        places = {name: at for at, name in enumerate(held.columns.tolist())}
+        self._levels = {places[name]: size for name, size in levels.items()}
+        self._numeric = np.array([at for name, at in places.items() if name not in levels], int)
+        self._centres = np.zeros(len(self._numeric))
+        if levels:
+            # Any centre near the mean keeps the digits of the squares.
+            numbers = held.to_numpy()[:, self._numeric]
+            self._centres = np.nansum(numbers, 0) / np.maximum((numbers == numbers).sum(0), 1)
         self._by_level = {
             at: np.zeros((3, size, len(self._numeric))) for at, size in self._levels.items()
         }
         self._tables = CrossTables(self._levels)
 
     def add(self, rows: Floats) -> None:
+        if not self._levels:
+            return
         self._tables.add(rows)
-        if not (self._levels and len(self._numeric)):
+        if not len(self._numeric):
             return
         centred = np.ascontiguousarray(rows[:, self._numeric] - self._centres)
         present = ~np.isnan(centred)
@@ -194,9 +212,9 @@ class NominalSums:
         # Level 0 collects the rows where the nominal variable is missing.
         codes = {at: np.nan_to_num(rows[:, at]).astype(int) for at in self._levels}
         for at, sums in self._by_level.items():
-            where = codes[at], np.arange(len(rows))
-            members = csr_array((np.ones(len(rows)), where), (self._levels[at] + 1, len(rows)))
-            sums += [(members @ power)[1:] for power in powers]
+            entries = np.ones(len(rows)), codes[at], np.arange(len(rows) + 1)
+            members = csc_array(entries, (self._levels[at] + 1, len(rows)))
+            sums += [np.asarray(members @ power)[1:] for power in powers]
 
     def fill(self, matrix: Floats) -> None:
         """Write the measures into their cells of the matrix."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Self
 
 import numpy as np
@@ -88,9 +89,14 @@ def possible_stand_ins(
     np.fill_diagonal(able, False)
     # It must be there in the rows where it is needed, and a category gives no number.
     able &= (2 * shared >= np.diag(shared)[:, None]) & (nominal[:, None] | ~nominal)
-    for replaced, by in np.argwhere(able & nominal[:, None]).tolist():
+
+    @cache
+    def column(at: int) -> Floats:
         assert x is not None
-        values, others = (x[r.columns[at]].to_numpy() for at in (replaced, by))
+        return x[r.columns[at]].to_numpy()
+
+    for replaced, by in np.argwhere(able & nominal[:, None]).tolist() if nominal.any() else ():
+        values, others = column(replaced), column(by)
         both = ~np.isnan(values + others)
         predicted = predictability(values[both], True, bins(others[both], nominal[by], _BINS))
         able[replaced, by] = round_ties((1 + predicted) / 2) > level

@@ -1,12 +1,14 @@
 """How firm the clusters and representatives are: the same choices, made on resampled rows."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from parity.errors import collected_warnings
 from parity.evidence.screening_selection import Bootstrap
+from parity.progress import tracked, watched
 from parity.screening.association.compute_associations import Associations
 from parity.screening.association.matrix import association_matrix
 from parity.screening.call_log import CallLog
@@ -14,8 +16,9 @@ from parity.screening.clustering.keep_list import KeepList
 from parity.screening.clustering.partitions import Partitions, partition
 from parity.screening.clustering.representatives import KEPT, possible_stand_ins, representatives
 from parity.screening.settings import Settings
-from parity.stats.inputs import Floats, Integers
+from parity.stats.inputs import Flags, Floats, Integers
 from parity.stats.numerics.random import RandomStream
+from parity.stats.numerics.threads import side_by_side
 
 MAX_ROWS = 5_000
 MIN_SAMPLES = 20
@@ -27,6 +30,7 @@ _PAIRWISE_RANKING_WEIGHT = 300
 _NOMINAL_WEIGHT = 10
 # Clustering the variables costs as much as correlating them over this many rows.
 _CLUSTERING_ROWS = 4_000
+_THREADED_CELLS = 400_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,10 +65,10 @@ def bootstrap(
     random = RandomStream(settings.models.seed)
     kinds, rules = associations.kinds, settings.clusters
     k, method = int(found.hierarchical.max()), settings.association.correlation
-    trials = []
-    for done in range(samples):
-        log.progress.step("Bootstrapping the clusters", done, samples)
-        drawn = x.take(np.sort(random.sample(len(x), rows, replace=True)))
+    columns = x.to_numpy().T
+
+    def trial(positions: Integers) -> tuple[Floats, Floats, Floats, Flags]:
+        drawn = pd.DataFrame(columns.take(np.sort(positions), 1).T, columns=x.columns, copy=False)
         with collected_warnings():
             measured = association_matrix(drawn, kinds, method)
         # A variable that is constant in a resample is like no other there.
@@ -72,14 +76,17 @@ def bootstrap(
         again = partition(matrix, k, rules)
         able = possible_stand_ins(matrix, measured.counts, drawn, kinds, rules)
         choice = representatives(matrix, again.hierarchical, again.fuzzy, chosen.priority, able)
-        trials.append(
-            (
-                best_jaccard(found.hierarchical, again.hierarchical),
-                best_jaccard(found.fuzzy, again.fuzzy),
-                best_jaccard(chosen.choice.groups, choice.groups),
-                choice.stand_in == KEPT,
-            )
+        return (
+            best_jaccard(found.hierarchical, again.hierarchical),
+            best_jaccard(found.fuzzy, again.fuzzy),
+            best_jaccard(chosen.choice.groups, choice.groups),
+            choice.stand_in == KEPT,
         )
+
+    jobs = (partial(trial, random.sample(len(x), rows, replace=True)) for _ in range(samples))
+    cells = len(columns) * max(rows, len(columns))
+    with watched(log.progress, "Bootstrapping the clusters"):
+        trials = list(tracked(side_by_side(jobs, cells, _THREADED_CELLS), samples))
     means = (np.mean(measure, axis=0) for measure in zip(*trials, strict=True))
     return Stability(Bootstrap(samples=samples, rows=rows, seed=settings.models.seed), *means)
 

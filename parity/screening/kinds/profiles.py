@@ -54,7 +54,7 @@ class ColumnProfile:
 
     @property
     def top_share(self) -> float:
-        return float(self.counts.max()) / self.present if self.present else np.nan
+        return float(self.counts.to_numpy().max()) / self.present if self.present else np.nan
 
 
 def storage_of(column: pd.Series) -> Storage:
@@ -80,9 +80,12 @@ def _count(column: pd.Series) -> pd.Series:
     if column.dtype.kind == "f":
         # Sorting is several times quicker than hashing, and measurements need no order.
         numbers = column.to_numpy()
-        found = np.unique_counts(numbers[~np.isnan(numbers)])
-        if len(found.values) > _MAX_IN_ORDER:
-            return pd.Series(found.counts, index=found.values, copy=False)
+        if len(numbers) > _MAX_IN_ORDER:
+            found = np.unique_counts(numbers[~np.isnan(numbers)])
+            if len(found.values) > _MAX_IN_ORDER:
+                return pd.Series(found.counts, index=found.values, copy=False)
+        codes, distinct = pd.factorize(numbers)
+        return pd.Series(np.bincount(codes + 1)[1:], index=distinct, copy=False)
     codes, values = pd.factorize(column)
     return pd.Series(np.bincount(codes + 1, minlength=len(values) + 1)[1:], index=values)
 
@@ -99,7 +102,9 @@ class Spread:
             return
         mean, total = float(present.mean()), self.count + len(present)
         shift, centred = mean - self.mean, present - mean
-        self._squares += float(centred @ centred) + shift**2 * (self.count * len(present) / total)
+        self._squares += float(np.einsum("i,i", centred, centred)) + shift**2 * (
+            self.count * len(present) / total
+        )
         self.mean += shift * (len(present) / total)
         self.count = total
 
@@ -174,7 +179,7 @@ class Profiler:
 
     def _add_ends(self, values: Floats, counts: Integers) -> None:
         order = np.argsort(values, kind="stable")
-        ends = np.union1d(order[:_END], order[-_END:])
+        ends = np.sort(np.delete(order, np.s_[_END:-_END]))
         self._ends.update(dict(zip(values[ends].tolist(), counts[ends].tolist(), strict=True)))
         for inner in sorted(self._ends)[_END:-_END]:
             del self._ends[inner]

@@ -20,7 +20,7 @@ from parity.stats.reliability.omega import omega
 
 MIN_ON_ONE_SCALE = 0.75
 MAX_ITEMS = 100
-"""Of a scale that nobody asked for. Alpha without each item takes the fourth power of this."""
+"""Of a scale that nobody asked for. Alpha without each item takes the cube of this."""
 _SPREADS_APART = 3
 _MIN_FOR_OMEGA = 3
 _MIN_EIGENVALUE = 1e-6
@@ -114,10 +114,13 @@ def _reliability(
     if answers is not None:
         scores = mean_answer(answers, min_answered)
         whole |= {"mean": scores.mean(), "sd": scores.std()}
-    by_item = pd.DataFrame({"item_total": found.item_stats["r_drop"]})
+    by_item = {"item_total": found.item_stats["r_drop"].tolist()}
     if found.alpha_drop is not None:
-        by_item["alpha_if_dropped"] = found.alpha_drop["raw_alpha"]
+        by_item["alpha_if_dropped"] = found.alpha_drop["raw_alpha"].tolist()
     return (
         scale.model_copy(update={name: float(value) for name, value in whole.items()}),
-        {str(name): dict(row) for name, row in by_item.iterrows()},
+        {
+            name: {figure: values[at] for figure, values in by_item.items()}
+            for at, name in enumerate(scale.items)
+        },
     )

@@ -34,8 +34,13 @@ def keyed(x: pd.DataFrame, scale: ScaleKey) -> pd.DataFrame:
 
 
 def mean_answer(items: pd.DataFrame, min_answered: float) -> pd.Series:
-    missing = items.isna().to_numpy().sum(axis=1)
-    return items.mean(axis=1).where(_enough(missing, items.shape[1], min_answered))
+    values, size = items.to_numpy(dtype=float), items.shape[1]
+    absent = np.isnan(values)
+    missing = absent.sum(axis=1)
+    answered = np.where(
+        _enough(missing, size, min_answered) & (missing < size), size - missing, np.nan
+    )
+    return pd.Series(np.where(absent, 0, values).sum(axis=1) / answered, items.index)
 
 
 def scored_rows(encoded: EncodedData, names: Sequence[str], min_answered: float) -> int:

@@ -249,8 +249,10 @@ def _agglomerate(distances: Floats, sizes: Floats, method: str) -> tuple[Integer
 
         # A slot that has been merged away is infinitely far, so it never comes nearer.
         nearer = (joined[:i] < nearest[:i]).nonzero()[0]
-        neighbour[nearer], nearest[nearer] = i, joined[nearer]
-        for slot in ((neighbour == i) | (neighbour == j)).nonzero()[0].tolist():
+        bereft = (neighbour[:j] == i) | (neighbour[:j] == j)
+        if len(nearer):
+            neighbour[nearer], nearest[nearer], bereft[nearer] = i, joined[nearer], False
+        for slot in bereft.nonzero()[0].tolist():
             look(slot)
     return np.array(merge), height
 

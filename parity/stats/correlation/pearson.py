@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from parity.stats.inputs import Flags, Floats
+from parity.stats.inputs import Flags, Floats, Integers
 
 # Rows are centred a block at a time, so the table is never copied whole.
 BLOCK_ROWS = 2048
@@ -56,13 +56,19 @@ def moments(x: Floats, y: Floats | None = None) -> Moments:
     sums_y = sums_x if y is None else np.zeros((2, y.shape[1], 1 + len(left.incomplete)))
     counts = np.zeros((1 + len(left.incomplete), 1 + len(right.incomplete)))
     for rows in _blocks(len(x)):
-        a, present_a = left.block(rows)
-        b, present_b = (a, present_a) if y is None else right.block(rows)
+        a, missing_a = left.block(rows)
+        b, missing_b = (a, missing_a) if y is None else right.block(rows)
         products += a.T @ b
+        # A complete row counts alike for every pair, so only the others need indicators.
+        partial = np.flatnonzero(missing_a.any(axis=1) | missing_b.any(axis=1))
+        chosen = slice(None) if 2 * len(partial) > len(a) else partial
+        present_a = _indicators(missing_a[chosen])
+        present_b = present_a if y is None else _indicators(missing_b[chosen])
+        counts += len(a) - len(present_a)
         counts += _shared(present_a, present_b)
-        _add_sums(sums_x, a, present_b)
+        _add_sums(sums_x, a, chosen, present_b)
         if y is not None:
-            _add_sums(sums_y, b, present_a)
+            _add_sums(sums_y, b, chosen, present_a)
 
     counts = counts[np.ix_(left.patterns, right.patterns)]
     n = np.maximum(counts, 1)
@@ -120,7 +126,7 @@ class _Columns:
 
     def __init__(self, values: Floats) -> None:
         self.values = values
-        low, high = (np.nan_to_num(end.reduce(values)) for end in (np.fmin, np.fmax))
+        low, high = np.nan_to_num([np.fmin.reduce(values), np.fmax.reduce(values)])
         exponents = np.frexp(np.maximum(np.abs(low), np.abs(high)))[1]
         self._shifts = np.where(np.abs(exponents) > 100, -exponents, 0)
         scaled = self._scaled(values)
@@ -133,18 +139,17 @@ class _Columns:
         # The mean of a constant can differ from it in the last place.
         self._centres = np.clip(means, self._scaled(low), self._scaled(high))
         self.patterns = np.zeros(values.shape[1] if len(self.incomplete) else 1, dtype=np.int64)
-        """For each column, which of the indicators that `block` gives marks its rows."""
+        """For each column, which of the indicators that `_indicators` gives marks its rows."""
         self.patterns[self.incomplete] = 1 + np.arange(len(self.incomplete))
 
     def block(self, rows: slice) -> tuple[Floats, Flags]:
-        """Deviations with 0 for missing, and indicators: all rows, then each incomplete one's."""
+        """Deviations with 0 for missing, and where each incomplete column is missing."""
         centred = self._scaled(self.values[rows]) - self._centres
-        present = np.ones((len(centred), 1 + len(self.incomplete)), dtype=bool, order="F")
-        if len(self.incomplete):
-            missing = np.isnan(centred)
-            np.copyto(centred, 0, where=missing)
-            present[:, 1:] = ~missing[:, self.incomplete]
-        return centred, present
+        if not len(self.incomplete):
+            return centred, np.zeros((len(centred), 0), dtype=bool)
+        missing = np.isnan(centred)
+        np.copyto(centred, 0, where=missing)
+        return centred, missing[:, self.incomplete]
 
     def side(self, offsets: Floats, spreads: Floats) -> Side:
         parts = self._centres[:, None], offsets, np.sqrt(np.maximum(spreads, 0))
@@ -164,13 +169,23 @@ def _shared(a: Flags, b: Flags) -> NDArray[np.float32]:
     return first.T @ (first if b is a else b.astype(np.float32))
 
 
-def _add_sums(sums: Floats, block: Floats, present: Flags) -> None:
-    weights = present.astype(float)
-    sums[0] += block.T @ weights
-    if weights.shape[1] == 1:
-        sums[1, :, 0] += np.einsum("ij,ij->j", block, block)
-    else:
-        sums[1] += np.square(block).T @ weights
+def _indicators(missing: Flags) -> Flags:
+    """All rows, then those of each incomplete column."""
+    present = np.ones((len(missing), 1 + missing.shape[1]), dtype=bool, order="F")
+    present[:, 1:] = ~missing
+    return present
+
+
+def _add_sums(sums: Floats, block: Floats, rows: slice | Integers, present: Flags) -> None:
+    """`present` is of the `rows`, and all the others count everywhere. The block is used up."""
+    if len(present):
+        part, weights = block[rows], present.astype(float)
+        sums[0] += part.T @ weights
+        sums[1] += np.square(part).T @ weights
+    if len(present) < len(block):
+        block[rows] = 0
+        sums[0] += (block.T @ np.ones(len(block)))[:, None]
+        sums[1] += np.einsum("ij,ij->j", block, block)[:, None]
 
 
 def _corrected(found: Moments, lost: Flags, x: Floats, y: Floats | None) -> Moments:

@@ -1,19 +1,21 @@
 """Horn's parallel analysis, as psych's `fa.parallel`, draw for draw."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Literal, Self
+from typing import TYPE_CHECKING, Literal, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 from scipy.special import gammaincinv
 
 from parity.errors import InputError, Refusal, collected_warnings, warn
+from parity.progress import tracked
 from parity.stats.conventions import r_conventions
 from parity.stats.correlation.cor import Use, cor
 from parity.stats.correlation.matrices import refuse_singular
-from parity.stats.correlation.pearson import pearson
 from parity.stats.deviations import Departures, Deviation
 from parity.stats.display import Block, Result
 from parity.stats.factor.extraction import NEEDS_INVERSE, extract, reduced_values
@@ -22,12 +24,14 @@ from parity.stats.factor.sample import read_sample
 from parity.stats.inputs import Data, Floats, check_choice, check_count, check_flags, check_number
 from parity.stats.numerics.linalg import cov2cor, eigenvalues
 from parity.stats.numerics.random import RandomStream, Seed
-from parity.stats.numerics.threads import threads_for
+from parity.stats.numerics.threads import side_by_side, threads_for
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _ROWS_PRINTED = 10
+_THREADED_CELLS = 20_000
+_MAX_SHARED_CELLS = 2**23
 
 
 @dataclass(frozen=True, eq=False)
@@ -274,41 +278,73 @@ def fa_parallel(
         if fa == "pc"
         else partial(_factor_values, fm=fm, count=count, smc=smc, departures=departures)
     )
-    simulated, resampled = _Noise(common), _Noise(common)
-    draw = wishart_correlation if draws == "wishart" else normal_correlation
-    components = factors = None
-    with threads_for(p):
+    shape = (seed, draws, iterations, n, p) if rows is None and isinstance(seed, int) else None
+    shared = _shared.get() if shape and iterations * p * p <= _MAX_SHARED_CELLS else None
+    association = partial(_association, kind=cor, use=use, correct=correct)
+
+    def sources() -> Iterator[Callable[[], _Noise]]:
+        """In R's order of draws: a resample, then a simulation."""
+        if shared and shape in shared:
+            yield from (partial(_Noise, one.r, one.components) for one in shared[shape])
+            return
         for _ in range(iterations):
             if rows is not None:
-                association = partial(_association, kind=cor, use=use, correct=correct)
-                resampled.add(resampled_correlation(stream, rows, association))
-            if sim and fa == "pc" and draws == "normal" and n < p:
-                simulated.components.append(wide_eigenvalues(stream, n, p))
-            elif sim:
-                simulated.add(draw(stream, n, p))
+                yield partial(_Noise.of, resampled_correlation(stream, rows, association))
+            if sim:
+                yield simulate(stream, n, p, draws, with_matrix=fa != "pc")
 
-        if fa != "fa":
-            components = Spectrum.of(
-                sample.values, simulated.components, resampled.components, quant
-            )
-        if common:
-            observed = common(sample.matrix, sample.values, from_smc=True)
-            factors = Spectrum.of(observed, simulated.factors, resampled.factors, quant)
+    def analysed(source: Callable[[], _Noise]) -> _Noise:
+        r, values, _ = source()
+        reduced = common(r, values, from_smc=False) if common and r is not None else None
+        return _Noise(None if shared is None else r, values, reduced)
+
+    kinds = ["resampled"] * (rows is not None) + ["simulated"] * bool(sim)
+    cells = p * (n if draws == "normal" and sim else p)
+    if common and not smc and (fm, count) != ("minres", 1):
+        cells = 0  # these fits note their deviations, in order
+    with threads_for(p):
+        jobs = (partial(analysed, source) for source in sources())
+        noise = list(tracked(side_by_side(jobs, cells, _THREADED_CELLS), iterations * len(kinds)))
+        observed = common(sample.matrix, sample.values, from_smc=True) if common else None
+    if shared is not None and noise[0].r is not None:
+        shared[shape] = noise
+
+    def spectrum(observed: Floats, drawn: list[Floats]) -> Spectrum:
+        by_kind = {kind: drawn[at :: len(kinds)] for at, kind in enumerate(kinds)}
+        simulated, resampled = by_kind.get("simulated", []), by_kind.get("resampled", [])
+        return Spectrum.of(observed, simulated, resampled, quant)
+
+    components = factors = None
+    if fa != "fa":
+        components = spectrum(sample.values, [one.components for one in noise])
+    if observed is not None:
+        factors = spectrum(observed, [one.factors for one in noise if one.factors is not None])
     return ParallelAnalysis(sample.values, components, factors, n, quant, departures.found)
 
 
-@dataclass
-class _Noise:
-    """The eigenvalues of the matrices drawn so far."""
+class _Noise(NamedTuple):
+    """A matrix of noise, where it is needed, and its eigenvalues."""
 
-    common: Callable[..., Floats] | None
-    components: list[Floats] = field(default_factory=list)
-    factors: list[Floats] = field(default_factory=list)
+    r: Floats | None
+    components: Floats
+    factors: Floats | None = None
 
-    def add(self, r: Floats) -> None:
-        self.components.append(values := eigenvalues(r))
-        if self.common:
-            self.factors.append(self.common(r, values, from_smc=False))
+    @classmethod
+    def of(cls, r: Floats) -> Self:
+        return cls(r, eigenvalues(r))
+
+
+_shared: ContextVar[dict[object, list[_Noise]] | None] = ContextVar("shared", default=None)
+
+
+@contextmanager
+def shared_noise() -> Iterator[None]:
+    """Meanwhile, analyses of one size under one seed simulate their matrices only once."""
+    token = _shared.set({})
+    try:
+        yield
+    finally:
+        _shared.reset(token)
 
 
 def _factor_values(
@@ -366,28 +402,30 @@ def _refuse_no_inverse(r: pd.DataFrame, n: int, fm: Method) -> None:
 _MAX_REDRAWS = 1000
 
 
-def normal_correlation(stream: RandomStream, n: int, p: int) -> Floats:
-    """`cor(matrix(rnorm(n * p), n))`."""
-    return pearson(stream.normal(n * p).reshape(p, n).T)
-
-
-def wide_eigenvalues(stream: RandomStream, n: int, p: int) -> Floats:
-    """Those of `normal_correlation`. With few rows, ZZ′ is far smaller than Z′Z, and has them."""
-    columns = stream.normal(n * p).reshape(p, n)
-    columns -= columns.mean(axis=1, keepdims=True)
-    columns /= np.linalg.norm(columns, axis=1, keepdims=True)
-    return np.append(eigenvalues(columns.T @ columns)[:-1], np.zeros(p - n + 1))
-
-
-def wishart_correlation(stream: RandomStream, n: int, p: int) -> Floats:
-    """The same distribution from about p²/2 draws, by Bartlett's decomposition of the Wishart."""
+def simulate(
+    stream: RandomStream, n: int, p: int, draws: Draws, *, with_matrix: bool = True
+) -> Callable[[], _Noise]:
+    """Draw `cor(matrix(rnorm(n * p), n))`, or its Wishart twin. The arithmetic is deferred."""
     rank = min(n - 1, p)
-    root = np.zeros((p, rank))
-    freedom = n - 1 - np.arange(rank)
-    np.fill_diagonal(root, np.sqrt(2 * gammaincinv(freedom / 2, stream.uniform(rank))))
-    below = np.tri(p, rank, -1, dtype=bool)
-    root[below] = stream.normal(int(below.sum()))
-    return cov2cor(root @ root.T)
+    uniform = stream.uniform(rank if draws == "wishart" else 0)
+    normal = stream.deferred_normal(n * p if draws == "normal" else rank * (2 * p - rank - 1) // 2)
+
+    def finish() -> _Noise:
+        if draws == "wishart":
+            # Bartlett's decomposition gives the same distribution from about p²/2 draws.
+            root = np.zeros((p, rank))
+            np.fill_diagonal(root, np.sqrt(2 * gammaincinv((n - 1 - np.arange(rank)) / 2, uniform)))
+            root[np.tri(p, rank, -1, dtype=bool)] = normal()
+        else:
+            root = normal().reshape(p, n)
+            root -= root.mean(axis=1, keepdims=True)
+        if with_matrix or n >= p:
+            return _Noise.of(cov2cor(root @ root.T))
+        # With few rows, ZZ′ is far smaller than Z′Z, and has its eigenvalues.
+        root /= np.linalg.norm(root, axis=1, keepdims=True)
+        return _Noise(None, np.append(eigenvalues(root.T @ root)[:rank], np.zeros(p - rank)))
+
+    return finish
 
 
 def resampled_correlation(

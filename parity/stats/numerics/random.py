@@ -1,6 +1,7 @@
 """R's default random stream: the Mersenne Twister, normals by inversion, sampling by rejection."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TypeAlias, Union
 
 import numpy as np
@@ -61,15 +62,13 @@ class RandomStream:
         return _to_uniform(self._words(size))
 
     def normal(self, size: int) -> Floats:
-        """`rnorm(size)`: two words each, since 32 bits are too few for the tails."""
-        draws = np.empty(size)
-        for start in range(0, size, _BLOCK):
-            block = draws[start : start + _BLOCK]
-            words = self._words(2 * len(block))
-            np.add(words[::2] >> 5, _to_uniform(words[1::2]), out=block)
-            block *= 2.0**-27
-            ndtri(block, out=block)
-        return draws
+        """`rnorm(size)`."""
+        return self.deferred_normal(size)()
+
+    def deferred_normal(self, size: int) -> Callable[[], Floats]:
+        """Draw now, and leave the costly inversion to one later call, from any thread."""
+        # Each takes two words, since 32 bits are too few for the tails.
+        return partial(_to_normal, self._words(2 * size))
 
     def sample(
         self, count: int, size: int | None = None, *, replace: bool = False
@@ -119,6 +118,18 @@ def _to_uniform(words: NDArray[np.uint32]) -> Floats:
     uniform = words.astype(np.float64)
     uniform *= 2.0**-32
     return np.maximum(uniform, _SMALLEST_UNIFORM, out=uniform)
+
+
+def _to_normal(words: NDArray[np.uint32]) -> Floats:
+    """Each draw takes the place of its two words."""
+    draws = words.view(np.float64)
+    for start in range(0, len(draws), _BLOCK):
+        pairs = words[2 * start : 2 * (start + _BLOCK)]
+        uniform = _to_uniform(pairs[1::2])
+        uniform += pairs[::2] >> 5
+        uniform *= 2.0**-27
+        ndtri(uniform, out=draws[start : start + _BLOCK])
+    return draws
 
 
 def _seeded_state(seed: object) -> tuple[NDArray[np.uint32], int]:

@@ -7,5 +7,5 @@ from parity.stats.inputs import Floats
 
 
 def round_ties(values: ArrayLike) -> Floats:
-    rounded: Floats = np.rint(np.asarray(values, dtype=float) * 1e12) / 1e12
+    rounded: Floats = np.round(np.asarray(values, dtype=float), 12)
     return rounded

@@ -13,6 +13,7 @@ from parity.errors import InputError, ParityWarning, Refusal
 from parity.stats.conventions import r_conventions
 from parity.stats.correlation.cor import Use, cor, cov
 from parity.stats.correlation.matrices import is_matrix, refuse_constants, refuse_undefined
+from parity.stats.correlation.pearson import moments
 from parity.stats.deviations import Departures, Deviation
 from parity.stats.display import Block, Result
 from parity.stats.factor.extraction import smc
@@ -21,6 +22,7 @@ from parity.stats.factor.scores import Impute, imputed
 from parity.stats.inputs import (
     Data,
     Floats,
+    Integers,
     as_series,
     check_choice,
     check_count,
@@ -33,6 +35,7 @@ from parity.stats.numerics.random import RandomStream, Seed
 from parity.stats.rotation.orientation import signs
 
 F_LIMIT = 400_000
+_WELL_CONDITIONED = 1e-4
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -184,26 +187,40 @@ def alpha(
         c, r = cov(frame, use=use).to_numpy(), correlation.to_numpy()
     if len(c) < 2:
         raise Refusal("A scale needs two items that vary. Give more.", "too_few_variables")
-    key = _keyed(key[frame.columns], r, check_keys, warn=keys is None)
+    key = _keyed(
+        key if len(key) == len(r) else key[frame.columns], r, check_keys, warn=keys is None
+    )
     c, r = (matrix * np.outer(key, key) for matrix in (c, r))
 
-    total = _coefficients(c, r, n_obs)
-    items = _item_correlations(c, r).set_axis(frame.columns)
+    shared = smc(r)
+    total = _coefficients(c, r, shared, n_obs)
+    items = _item_correlations(c, r, shared)
     scores = shares = boot_ci = None
     if rows is not None:
         shares = _shares(frame, check_count("max", max)) if discrete else None
-        turned = key.index[key < 0]
-        rows = rows.copy()
-        rows[turned] = np.nanmax(frame) + np.nanmin(frame) - rows[turned]
-        keyed, scores = rows[key.index], rows.sum(axis=1) if cumulative else rows.mean(axis=1)
+        answers, used = rows.to_numpy(), rows.columns.get_indexer(key.index)
+        if len(turned := used[key.to_numpy() < 0]):
+            answers = answers.copy("F")
+            answers[:, turned] = np.nanmax(frame) + np.nanmin(frame) - answers[:, turned]
+        answered, sums, _ = _summary(answers.T, spread=False)
+        with np.errstate(invalid="ignore"):
+            scores = pd.Series(sums if cumulative else sums / answered, rows.index)
         total |= {"mean": scores.mean(), "sd": scores.std()}
-        whole = {"n": keyed.count(), "raw_r": np.ravel(cor(keyed, scores.to_frame(), use=use))}
-        items = pd.DataFrame(whole).join(items.rename(columns={"r": "std_r"}))
-        items = items.assign(mean=keyed.mean(), sd=keyed.std())
+        keyed = answers if len(used) == answers.shape[1] else answers[:, used]
+        n, sums, sd = _summary(keyed)
+        raw_r = np.ravel(cor(keyed, scores.to_numpy()[:, None], use=use))
+        items = {
+            "n": n,
+            "raw_r": raw_r,
+            "std_r": items.pop("r"),
+            **items,
+            "mean": sums / n,
+            "sd": sd,
+        }
     if check_count("n_iter", n_iter) > 1:
         if rows is None:
             raise InputError("The bootstrap needs the raw data. Give them, or leave out n_iter.")
-        boot_ci = _bootstrap(rows[key.index].to_numpy(), n_iter, seed)
+        boot_ci = _bootstrap(keyed, n_iter, seed)
     total = {name: total[name] for name in sorted(total, key="median_r".__eq__) if name != "var_r"}
     feldt, departures = None, Departures(as_r)
     if n_obs is not None:
@@ -217,8 +234,9 @@ def alpha(
         if len(c) > 2
         else None
     )
+    by_item = pd.DataFrame(items, frame.columns)
     return Alpha(
-        pd.Series(total), dropped, items, shares, key, scores, feldt, boot_ci, departures.found
+        pd.Series(total), dropped, by_item, shares, key, scores, feldt, boot_ci, departures.found
     )
 
 
@@ -263,10 +281,10 @@ def marked(key: "pd.Series[int]") -> list[str]:
     return [f"{name}-" if sign < 0 else str(name) for name, sign in key.items()]
 
 
-def standard_coefficients(r: Floats) -> tuple[float, float]:
-    """Alpha and Guttman's λ6."""
+def standard_coefficients(r: Floats, shared: Floats) -> tuple[float, float]:
+    """Alpha and Guttman's λ6, given the squared multiple correlations."""
     items, whole = len(r), r.sum()
-    errors = (r.diagonal() * (1 - smc(r))).sum()
+    errors = (r.diagonal() * (1 - shared)).sum()
     return float((1 - r.trace() / whole) * items / (items - 1)), float(1 - errors / whole)
 
 
@@ -280,13 +298,26 @@ def _refuse_unknown(names: Iterable[Any], items: "pd.Index[Any]") -> None:
 def _varying(rows: pd.DataFrame, delete: bool) -> pd.DataFrame:
     if not delete:
         refuse_constants(rows, "so it adds nothing to the scale")
-    varies = rows.max() > rows.min()
+    varies = np.fmax.reduce(rows.to_numpy()) > np.fmin.reduce(rows.to_numpy())
     if not varies.all():
         names = ", ".join(map(quoted, rows.columns[~varies]))
         warnings.warn(f"These do not vary, and are left out: {names}.", ParityWarning, stacklevel=4)
     if varies.sum() < 2:
         raise Refusal("A scale needs two items that vary. Give more.", "too_few_variables")
-    return rows.loc[:, varies]
+    return rows if varies.all() else rows.loc[:, varies]
+
+
+def _summary(values: Floats, *, spread: bool = True) -> tuple[Integers, Floats, Floats | None]:
+    """Each column's count, sum and standard deviation, without its missing values."""
+    missing = np.isnan(values)
+    whole = not missing.any()
+    n = np.full(values.shape[1], len(values)) if whole else len(values) - missing.sum(axis=0)
+    sums = (values if whole else np.where(missing, 0, values)).sum(axis=0)
+    if not spread:
+        return n, sums, None
+    centred = values - sums / n
+    centred[missing] = 0
+    return n, sums, np.sqrt(np.einsum("ij,ij->j", centred, centred) / (n - 1))
 
 
 def _keyed(key: "pd.Series[int]", r: Floats, check: bool, warn: bool) -> "pd.Series[int]":
@@ -303,12 +334,12 @@ def _raw_alpha(c: Floats) -> float:
     return float((1 - c.trace() / c.sum()) * len(c) / (len(c) - 1))
 
 
-def _coefficients(c: Floats, r: Floats, n_obs: int | None) -> dict[str, float]:
-    items, pairs = len(c), r[np.tril_indices(len(r), -1)]
+def _coefficients(c: Floats, r: Floats, shared: Floats, n_obs: int | None) -> dict[str, float]:
+    items, pairs = len(c), r[np.tri(len(r), k=-1, dtype=bool)]
     whole, own, mean = c.sum(), c.trace(), pairs.mean()
     if not (whole > 1e-12 * own and r.sum() > 1e-12):
         raise Refusal("The items cancel, so their sum does not vary. Key them.", "constant")
-    found = dict(zip(("std_alpha", "g6(smc)"), standard_coefficients(r), strict=True))
+    found = dict(zip(("std_alpha", "g6(smc)"), standard_coefficients(r, shared), strict=True))
     with np.errstate(divide="ignore"):
         found |= {"average_r": mean, "s/n": items * mean / (1 - mean)}
     if n_obs is not None:
@@ -319,30 +350,47 @@ def _coefficients(c: Floats, r: Floats, n_obs: int | None) -> dict[str, float]:
 
 
 def _dropped(c: Floats, r: Floats, n_obs: int | None) -> pd.DataFrame:
-    others = (np.ix_(kept, kept) for kept in ~np.eye(len(c), dtype=bool))
-    table = pd.DataFrame([_coefficients(c[kept], r[kept], n_obs) for kept in others])
-    return table.rename(columns={"ase": "alpha_se", "median_r": "med_r"})
+    values, vectors = eigen(r)
+    regular = values[-1] > _WELL_CONDITIONED * values[0]
+    inverse = (vectors / values) @ vectors.T if regular else r
+    rows = []
+    for item, kept in enumerate(~np.eye(len(c), dtype=bool)):
+        others = r[kept][:, kept]
+        if regular:
+            # The inverse without an item follows from the whole one.
+            left = inverse.diagonal()[kept] - inverse[item, kept] ** 2 / inverse[item, item]
+        shared = np.clip(1 - 1 / left, 0, 1) if regular else smc(others)
+        rows.append(_coefficients(c[kept][:, kept], others, shared, n_obs))
+    names = [{"ase": "alpha_se", "median_r": "med_r"}.get(name, name) for name in rows[0]]
+    return pd.DataFrame(np.array([list(row.values()) for row in rows]), columns=names)
 
 
-def _item_correlations(c: Floats, r: Floats) -> pd.DataFrame:
-    common = r.sum(axis=0) - 1 + smc(r)
-    own, shared = c.diagonal(), c.sum(axis=0) - c.diagonal()
+def _item_correlations(c: Floats, r: Floats, shared: Floats) -> dict[str, Any]:
+    common = r.sum(axis=0) - 1 + shared
+    own, others = c.diagonal(), c.sum(axis=0) - c.diagonal()
     with np.errstate(invalid="ignore", divide="ignore"):
-        return pd.DataFrame(
-            {
-                "r": r.sum(axis=0) / np.sqrt(r.sum()),
-                "r_cor": common / np.sqrt(common.sum()),
-                "r_drop": shared / np.sqrt(own * (c.sum() - 2 * shared - own)),
-            }
-        )
+        return {
+            "r": r.sum(axis=0) / np.sqrt(r.sum()),
+            "r_cor": common / np.sqrt(common.sum()),
+            "r_drop": others / np.sqrt(own * (c.sum() - 2 * others - own)),
+        }
 
 
 def _shares(items: pd.DataFrame, most: int) -> pd.DataFrame | None:
-    graded = items.loc[:, (items.nunique() <= most) & (items.fillna(0) % 1 == 0).all()]
-    answers = np.sort(pd.unique(graded.to_numpy().ravel("K")))
-    counts = pd.DataFrame({f"{one:z.0f}": (graded == one).sum() for one in answers if one == one})
-    shares = counts.div(graded.count(), axis=0).assign(miss=graded.isna().mean())
-    return None if graded.empty else shares
+    tallies, missing = {}, []
+    for name, column in zip(items.columns, items.to_numpy().T, strict=True):
+        given = column[~np.isnan(column)]
+        if (given == np.rint(given)).all() and len(
+            (found := np.unique_counts(given)).values
+        ) <= most:
+            tallies[name] = dict(zip(found.values, found.counts / len(given), strict=True))
+            missing.append(1 - len(given) / len(column))
+    if not tallies:
+        return None
+    answers = sorted(set().union(*tallies.values()))
+    shares = [[tally.get(one, 0.0) for one in answers] for tally in tallies.values()]
+    names = [f"{one:z.0f}" for one in answers]
+    return pd.DataFrame(np.c_[shares, missing], pd.Index(tallies), [*names, "miss"])
 
 
 def _feldt(raw_alpha: float, n_obs: int, items: int) -> Floats:
@@ -356,5 +404,5 @@ def _feldt(raw_alpha: float, n_obs: int, items: int) -> Floats:
 def _bootstrap(values: Floats, samples: int, seed: Seed | None) -> "pd.Series[float]":
     stream = RandomStream(seed)
     drawn = (values[stream.sample(len(values), replace=True)] for _ in range(int(samples)))
-    alphas = [_raw_alpha(cov(rows, use="pairwise").to_numpy()) for rows in drawn]
+    alphas = [_raw_alpha(moments(rows).covariance()) for rows in drawn]
     return pd.Series(np.quantile(alphas, [0.025, 0.5, 0.975]), ["2.5%", "50%", "97.5%"])

@@ -10,6 +10,7 @@ import pandas as pd
 from parity.stats.conventions import r_conventions
 from parity.stats.deviations import Departures
 from parity.stats.display import Block, Result
+from parity.stats.factor.extraction import smc
 from parity.stats.factor.fa import fa
 from parity.stats.factor.sample import read_sample
 from parity.stats.inputs import (
@@ -225,7 +226,7 @@ def omega(
         [[omega_tot, omega_h, grouped], *parts], sl.columns, ["total", "general", "group"]
     )
     ecv = float((general**2).sum() / (sl.to_numpy() ** 2).sum())
-    coefficients = omega_h, omega_tot, omega_h / omega_tot, *standard_coefficients(r), ecv
+    coefficients = omega_h, omega_tot, omega_h / omega_tot, *standard_coefficients(r, smc(r)), ecv
     return Omega(*coefficients, table, schmid, keys * turns)
 
 

@@ -14,7 +14,7 @@ def noise(size):
 def test_it_is_the_first_eigenpair_however_far_the_matrix_has_moved(size, change):
     before = noise(size)
     after = before + np.diag(change * np.random.default_rng(1).normal(size=size))
-    value, vector = leading_pair(after, leading_pair(before, None)[1])
+    value, vector = leading_pair(after, leading_pair(before, None, 3)[1], 5)
     assert value == pytest.approx(np.linalg.eigvalsh(after)[-1], abs=1e-12)
     np.testing.assert_allclose(after @ vector, value * vector, atol=1e-12)
 
@@ -24,5 +24,5 @@ def test_the_lead_passes_to_a_block_that_the_last_vector_does_not_touch(size):
     block = noise(size)
     values, vectors = np.linalg.eigh(block)
     near = np.r_[vectors[:, -1], np.zeros(size)]
-    value, _ = leading_pair(block_diag(block, block + 0.01 * np.eye(size)), near)
+    value, _ = leading_pair(block_diag(block, block + 0.01 * np.eye(size)), near, 3)
     assert value == pytest.approx(values[-1] + 0.01, abs=1e-12)

@@ -5,12 +5,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from matplotlib.figure import Figure
 from scipy.stats import ks_2samp
+from threadpoolctl import threadpool_limits
 
 import parity
 from parity.errors import InputError, ParityWarning, Refusal
 from parity.stats.factor.extraction import extract
 from parity.stats.factor.one_factor import one_factor_values
-from parity.stats.factor.parallel_analysis import Spectrum, normal_correlation, wishart_correlation
+from parity.stats.factor.parallel_analysis import Spectrum, shared_noise, simulate
 from parity.stats.numerics.linalg import eigenvalues
 from parity.stats.numerics.random import RandomStream
 from parity.validation.engines import ask_r
@@ -71,7 +72,7 @@ def test_a_resample_with_a_constant_column_is_drawn_again(agrees):
 
 @pytest.mark.parametrize(("n", "p"), [(50, 4), (30, 40), (600, 260)])
 def test_the_fast_fit_ends_where_fa_does(n, p):
-    r = normal_correlation(RandomStream(3), n, p)
+    r = simulate(RandomStream(3), n, p, "normal")().r
     expected = extract(r, 1, "minres").values
     np.testing.assert_allclose(one_factor_values(r, eigenvalues(r)), expected, atol=1e-7)
 
@@ -80,12 +81,26 @@ def test_the_fast_fit_ends_where_fa_does(n, p):
 def test_wishart_draws_have_the_distribution_of_normal_ones(n, p):
     stream = RandomStream(1)
     wishart, normal = (
-        np.array([draw(stream, n, p) for _ in range(600)])
-        for draw in (wishart_correlation, normal_correlation)
+        np.array([simulate(stream, n, p, draws)().r for _ in range(600)])
+        for draws in ("wishart", "normal")
     )
     assert (n - 1) * np.mean(wishart[:, -1, :-1] ** 2) == pytest.approx(1, abs=0.1)
     largest = [np.linalg.eigvalsh(matrices)[:, -1] for matrices in (wishart, normal)]
     assert ks_2samp(*largest).pvalue > 0.01
+
+
+@pytest.mark.parametrize("draws", ["normal", "wishart"])
+def test_neither_threads_nor_shared_noise_change_a_digit(draws):
+    r = parity.cor(np.random.default_rng(1).normal(size=(300, 150)))
+    options = {"n_obs": 300, "n_iter": 5, "seed": 1, "draws": draws}
+    with threadpool_limits(1):
+        alone = parity.fa_parallel(r, **options)
+    with threadpool_limits(2), shared_noise():
+        parity.fa_parallel(r, fa="pc", **options)
+        again = parity.fa_parallel(r, **options)
+        other = parity.fa_parallel(r, **options | {"seed": 2})
+    np.testing.assert_array_equal([again.pc_sim, again.fa_sim], [alone.pc_sim, alone.fa_sim])
+    assert (other.pc_sim != alone.pc_sim).all()
 
 
 def test_wishart_draws_serve_a_billion_rows(dataset):
