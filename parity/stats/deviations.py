@@ -29,6 +29,7 @@ Code = Literal[
     "vss_without_phi",
     "interval_without_rows",
     "no_minimum",
+    "unscaled_search",
     "alpha_values",
     "covariances_ignored",
     "full_margin",

@@ -239,6 +239,10 @@ class CaseComparison:
         code = proof.deviation
         codes = [*self.to_correct, code]
         corrected = self.r.with_corrected(self._corrected(codes))
+        # Our answer is already held to R's corrected one. Unless this correction moves that, it is
+        # no evidence that R's own search fell short, and so none for `as_r`.
+        if failed.basis == "as_r" and anchor and corrected.has_same(anchor, self._corrected()):
+            return None
         leeway = alignment_options(self.procedure, self.arguments, corrected, self.criteria)
         again = match("mended", self._rules_once_corrected(codes), leeway, self.ours, corrected)
         if any(check.outcome != "agrees" for check in again.checks):
@@ -279,7 +283,8 @@ class CaseComparison:
         self, basis: Basis, rules: Sequence[Rule], python: EngineResult, r: EngineResult
     ) -> Match:
         leeway = alignment_options(self.procedure, self.arguments, r, self.criteria)
-        return match(basis, rules, leeway, python, r, self._r_reordered(basis))
+        restored = self.procedure.reorder is not None
+        return match(basis, rules, leeway, python, r, self._r_reordered(basis), restored)
 
     def _in_order(self, order: int) -> Arguments:
         if order == 0:

@@ -9,7 +9,7 @@ import numpy as np
 from parity.evidence.checks import AlignmentKind, AlignmentOptions, Check, Match, Rule
 from parity.evidence.values import note
 from parity.validation.diff.alignment import tied_blocks
-from parity.validation.diff.outputs import Diff, diff, movement
+from parity.validation.diff.outputs import Diff, diff, is_resorted, movement
 from parity.validation.diff.tolerances import (
     REORDERINGS_OF_A_CLOSED_FORM,
     SIGN_TIE,
@@ -112,8 +112,12 @@ def match(
     python: EngineResult,
     r: EngineResult,
     r_reordered: Iterable[EngineResult] = (),
+    restored: bool = False,
 ) -> Match:
-    """`r_reordered` is drawn on only while a difference is over what is allowed so far."""
+    """`r_reordered` is drawn on only while a difference is over what is allowed so far.
+
+    If R has `restored` the variables' order in those, any other order of rows is a result.
+    """
     alignment = None
     if python.error is not None or r.error is not None:
         check = _refusal(python, r)
@@ -123,7 +127,7 @@ def match(
         checks = [check]
     else:
         returned = [rule for rule in rules if rule.field in r.result]
-        judged = _diff_within_r(returned, leeway, python, r, r_reordered)
+        judged = _diff_within_r(returned, leeway, python, r, r_reordered, restored)
         alignment = judged.alignment
         checks = judged.checks + [
             Check(outcome="not_checked", rule=rule, remark=note("check.not_returned"))
@@ -146,10 +150,12 @@ def _diff_within_r(
     python: EngineResult,
     r: EngineResult,
     r_reordered: Iterable[EngineResult],
+    restored: bool,
 ) -> Diff:
     """The differences, with those excused by which R differs from itself."""
     judged = diff(rules, python.outputs, r.outputs, leeway)
     moved: dict[str, float] = {}
+    unsorted: set[str] = set()
     reorderings, asked = iter(r_reordered), 0
     while _may_be_noise(judged, moved, asked) and (again := next(reorderings, None)):
         asked += 1
@@ -160,7 +166,10 @@ def _diff_within_r(
             watched = [rule for rule in rules if rule.field in {*open_fields, leeway.anchor}]
             for name, distance in movement(watched, again.outputs, r.outputs, leeway).items():
                 moved[name] = max(distance, moved.get(name, 0.0))
-            judged = diff(rules, python.outputs, r.outputs, leeway, moved)
+                tables = [one.outputs[name] for one in (again, r) if name in one.outputs]
+                if restored and len(tables) == 2 and is_resorted(*tables):
+                    unsorted.add(name)
+            judged = diff(rules, python.outputs, r.outputs, leeway, moved, unsorted)
     return judged
 
 

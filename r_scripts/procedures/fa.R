@@ -122,6 +122,8 @@ unrotated_fa <- function(call, x, nfactors, fm, smc, covar, corrected, listed, .
     })
   }
   if (fit$fm %in% c("wls", "gls", "minchi")) return(weighted_minimum(fit, fm, ...))
+  searched <- fit$fm %in% c("minres", "uls", "ols", "ml")
+  if (searched && max(abs(diag(fit$r) - 1)) > 1e-8) return(covariance_optimum(fit, ...))
   lost <- if (identical(listed, NA)) fm == "ml" && !covar && loses_its_way(fit) else "optimiser_gave_up" %in% listed
   if (lost) ml_optimum(fit, ...) else fit
 }
@@ -149,7 +151,8 @@ fa_fields <- function(fit, tested, covar, corrected, ..., alpha = 0.1) {
     ebic = if (empirical) fit$EBIC,
     esabic = if (empirical) fit$ESABIC,
     r2 = if (proper) column_of(fit$R2, factors),
-    r_scores = if (proper) among(fit$r.scores),
+    # psych fills an empty factor with 1e-15, so its scores are rounding error.
+    r_scores = if (proper && !has_empty_column(fit$loadings)) among(fit$r.scores),
     valid = if (coarse) column_of(fit$valid, factors),
     score_cor = if (coarse) among(if (length(factors) > 1) fit$score.cor else 1),
     bootstrap = if (!is.null(fit$cis)) with(fit$cis, unname(cbind(plain(means), sds, as.matrix(ci), p))),

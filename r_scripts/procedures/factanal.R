@@ -33,6 +33,13 @@ parity_factanal_unsorted_factor_correlations <- function(x = NULL, rotation = "v
   unrotated <- rotated_factanal(x, "none", NULL, "none", ...)
   if (is_projected(rotation) && is_oblique(rotation) && scores == "regression") fit$scores <- NULL # these omitted Phi too
   fit$rotmat <- qr.solve(plain(unrotated$loadings), plain(fit$loadings))
+  if (is_projected(rotation) && is_oblique(rotation) && fit$factors > 1) {
+    # Nor did Phi count in the order of the factors.
+    sorted <- order(diag(solve(crossprod(fit$rotmat), crossprod(plain(fit$loadings)))), decreasing = TRUE)
+    for (part in intersect(c("loadings", "rotmat", "scores"), names(fit))) {
+      fit[[part]] <- labelled(plain(fit[[part]])[, sorted], fit[[part]])
+    }
+  }
   factanal_fields(fit, x, rotation, scores)
 }
 

@@ -71,8 +71,10 @@ stop_if_unbounded <- function(x) {
 # Tied or empty columns, whose axes rounding decides; then also columns whose sign it decides.
 has_equal_columns <- function(x) {
   sizes <- sort(colSums(x^2), decreasing = TRUE)
-  any(-diff(sizes) < 1e-8 * utils::head(sizes, -1)) || min(sizes) <= 1e-14 * max(sizes)
+  any(-diff(sizes) < 1e-8 * utils::head(sizes, -1)) || has_empty_column(x)
 }
+
+has_empty_column <- function(x) min(colSums(x^2)) <= 1e-14 * max(colSums(x^2))
 
 is_undecided <- function(x) {
   has_equal_columns(x) || any(abs(colSums(x)) <= 1e-8 * apply(abs(x), 2, max))
@@ -137,7 +139,7 @@ psych_fields <- function(fit, rotate) {
     structure = labelled(fit$Structure, loadings),
     weights = labelled(fit$weights, loadings),
     scores = if (!is.null(fit$scores)) `colnames<-`(plain(fit$scores), factors),
-    rot_mat = if (rotated && !is.null(fit$rot.mat)) `dimnames<-`(fit$rot.mat, list(NULL, factors)),
+    rot_mat = if (rotated && !is.null(fit$rot.mat) && !has_empty_column(loadings)) `dimnames<-`(fit$rot.mat, list(NULL, factors)),
     values = unname(fit$values),
     communality = fit$communality,
     uniquenesses = fit$uniquenesses / unit,

@@ -1,4 +1,4 @@
-# The minima that psych's wls, gls and minchi miss. Needs fa.R.
+# The minima that psych misses: those of wls, gls and minchi, and any on covariances. Needs fa.R.
 
 # Newton's steps on the gradient, which find the last digits where the value has stopped falling.
 polished <- function(point, gradient, free = rep(TRUE, length(point)), steps = 2, tolerance = 1e-8) {
@@ -54,8 +54,43 @@ weighted_minimum <- function(fit, fm, ...) {
     minchi = by_weighted_cells(r, start, fit$np.obs)
   )
   loadings <- with(svd(matrix(best, nrow(r)) * sqrt(diag(fit$r))), t(t(u) * d))
+  with_optimum(fit, loadings, seq_len(fit$factors), ...)
+}
+
+# The loadings that minimise the squared residuals of covariances, over the uniquenesses' shares of
+# the variances.
+by_plain_squares <- function(m, start) {
+  kept <- seq_len(ncol(start))
+  reduced <- function(shares) m - diag(shares * diag(m))
+  loadings_at <- function(shares) with(eigen(reduced(shares), symmetric = TRUE), {
+    t(t(vectors[, kept]) * sqrt(pmax(values[kept], 0)))
+  })
+  residual <- function(shares) reduced(shares) - tcrossprod(loadings_at(shares))
+  value <- function(shares) sum(residual(shares)^2)
+  gradient <- function(shares) -2 * diag(m) * diag(residual(shares))
+  hessian <- function(shares) stats::optimHess(shares, value, gradient, control = list(ndeps = rep(1e-5, nrow(m))))
+  ends <- lapply(list(pmax(1 - rowSums(start^2), 0.005), rep(0.005, nrow(m))), function(from) {
+    stats::nlminb(from, value, gradient, hessian, lower = 0.005, upper = 1, control = TIGHT)
+  })
+  # The second start stands only if it ends lower by more than rounding.
+  gain <- (ends[[1]]$objective - ends[[2]]$objective) / (ends[[1]]$objective + 2 * min(diag(m))^2)
+  shares <- ends[[if (gain > 1e-6) 2 else 1]]$par
+  units <- sqrt(abs(diag(hessian(shares))))
+  slope <- function(scaled) gradient(scaled / units) / units
+  loadings_at(polished(shares * units, slope, shares > 0.005) / units)
+}
+
+# The optimum for covariances, sought from psych's fit of their correlations.
+covariance_optimum <- function(fit, ...) {
+  start <- psych::fa(stats::cov2cor(fit$r), fit$factors, fm = if (fit$fm == "ml") "ml" else "uls", rotate = "none")
+  loadings <- if (fit$fm == "ml") as_numbered(ml_optimum(start)) * sqrt(diag(fit$r)) else by_plain_squares(fit$r, plain(start$loadings))
+  numbers <- order(colSums(loadings^2), decreasing = TRUE)
+  with_optimum(fit, loadings[, numbers, drop = FALSE], numbers, ...)
+}
+
+with_optimum <- function(fit, loadings, numbers, ...) {
   loadings <- t(t(loadings) * ifelse(colSums(loadings) < 0, -1, 1))
-  fit <- with_loadings(fit, loadings, sub("\\d+$", "", colnames(fit$loadings)[1]), seq_len(fit$factors), option_of("alpha", 0.1, ...))
+  fit <- with_loadings(fit, loadings, sub("\\d+$", "", colnames(fit$loadings)[1]), numbers, option_of("alpha", 0.1, ...))
   fit$values <- eigenvalues_of(`diag<-`(fit$r, fit$communality))
   fit
 }

@@ -207,6 +207,14 @@ def test_equal_distances_between_cases_do_not_leave_their_groups_to_rounding(r, 
     assert run_beside(r, dataset("minn38", "MASS"), tmp_path, **keys).validation.verdict == "pass"
 
 
+def test_equal_eigenvalues_leave_a_factor_undetermined_and_raise_no_alarm(r, dataset, tmp_path):
+    keys = {"model_on": "all", "extraction": "pa"}
+    record = run_beside(r, dataset("withinBetween", "psych"), tmp_path, **keys).validation
+    assert record.verdict == "pass", findings(record)
+    assert record.tally()["undetermined"]
+    assert "missed" not in {fault.status for fault in record.faults}
+
+
 def test_a_column_with_one_value_has_no_standard_deviation(r, tmp_path):
     table = synthetic_table().assign(once=lambda rows: rows["height"][:1])
     evidence = run_beside(r, table, tmp_path)

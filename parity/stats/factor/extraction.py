@@ -7,6 +7,7 @@ import numpy as np
 
 from parity.errors import Refusal
 from parity.stats.deviations import Departures, Deviation
+from parity.stats.factor.covariance_squares import least_squares_uniquenesses
 from parity.stats.factor.weighted_least_squares import WeightedSquares
 from parity.stats.inputs import Floats
 from parity.stats.numerics.lbfgsb import Minimum, Objective, minimise
@@ -25,6 +26,7 @@ AnyMethod = Literal[Method, "ols", "minchi"]
 
 NEEDS_INVERSE = ("ml", "wls", "gls", "minchi")
 _NEAR_OPTIMUM = 0.01
+_UNIT_VARIANCE = 1e-8
 _DIFFERENCE = 1e-5  # optim's step for a gradient
 
 
@@ -63,6 +65,30 @@ def extract(
         return _alpha(matrix, factors, shared, min_err, max_iter, departures)
     if method == "wls" or method == "gls" or method == "minchi":
         return _weighted_fit(matrix, factors, method, shared, counts, departures)
+    in_r = _psych_search(matrix, factors, method, shared)
+    if departures.as_r or np.abs(matrix.diagonal() - 1).max() <= _UNIT_VARIANCE:
+        return in_r
+    found = _covariance_fit(matrix, factors, method)
+    apart = largest_difference(*(one.loadings @ one.loadings.T for one in (found, in_r)))
+    departures.note(Deviation("unscaled_search", apart))
+    return found
+
+
+def _covariance_fit(matrix: Floats, factors: int, method: AnyMethod) -> Extraction:
+    """The optimum, sought from the fit of the correlations."""
+    r = cov2cor(matrix)
+    end = _psych_search(r, factors, "ml" if method == "ml" else "uls", smc(r)).end
+    assert end is not None
+    if method == "ml":  # The likelihood does not depend on the units.
+        best = ml_optimum(r, factors, end)
+        loadings, converged = best.loadings * np.sqrt(matrix.diagonal())[:, None], best.converged
+    else:
+        psi, converged = least_squares_uniquenesses(matrix, factors, end.point, LOWEST_UNIQUENESS)
+        loadings = _axes(matrix - np.diag(psi), factors)
+    return Extraction(loadings, reduced_values(matrix, (loadings**2).sum(axis=1)), converged)
+
+
+def _psych_search(matrix: Floats, factors: int, method: AnyMethod, shared: Floats) -> Extraction:
     if method == "ml":
         likelihood = Likelihood(matrix, factors)
         end = _search(likelihood, matrix.diagonal() - shared, shared)
@@ -113,7 +139,9 @@ def _unweighted(matrix: Floats, factors: int, method: AnyMethod) -> Objective:
 
     def objective(psi: Floats) -> tuple[float, Floats]:
         residual = _residual(matrix, factors, matrix.diagonal() - psi)
-        gradient = -residual.diagonal()
+        # As in R, a loading that is only rounding is lost beside the variance, and so cannot
+        # pull a uniqueness off its upper bound.
+        gradient = (matrix.diagonal() - residual.diagonal()) - matrix.diagonal()
         if not standardised and method != "ols":
             # For covariances, psych's value still assumes unit variances, so its search can stall.
             residual = _residual(matrix, factors, 1 - psi)
@@ -131,7 +159,8 @@ def _by_differences(objective: Objective, upper: float) -> Objective:
         steps = np.eye(len(psi)) * _DIFFERENCE
         above, below = np.minimum(psi + steps, upper), np.maximum(psi - steps, LOWEST_UNIQUENESS)
         rises = [objective(a)[0] - objective(b)[0] for a, b in zip(above, below, strict=True)]
-        return objective(psi)[0], np.array(rises) / (above - below).diagonal()
+        room = np.array([upper - psi, psi - LOWEST_UNIQUENESS])
+        return objective(psi)[0], np.array(rises) / room.clip(max=_DIFFERENCE).sum(axis=0)
 
     return differenced
 

@@ -96,7 +96,7 @@ class Fa(FactorModel):
         None for covariances, for a matrix that is not positive definite, and where a communality
         reaches 1.
     r_scores : DataFrame or None
-        The correlations of regression scores.
+        The correlations of regression scores. None if a factor has no loadings.
     valid : Series or None
         Each factor's correlation with the plain sum of the variables that are nearest to it.
     score_cor : DataFrame or None

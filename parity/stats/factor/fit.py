@@ -177,6 +177,8 @@ def score_quality(
     if r2 is None:
         return ScoreQuality()
     factors, structure = loadings.columns, loadings.to_numpy()
+    if is_singular((structure**2).sum(axis=0)):  # An empty factor has no scores to correlate.
+        return ScoreQuality(r2)
     structure = structure if phi is None else structure @ phi.to_numpy()
     r_scores = score_correlations(sample, np.linalg.solve(sample.matrix, structure), factors)
     # Coarse scores add up the variables, each with its sign, on the factor that it is nearest to.

@@ -9,15 +9,19 @@ from parity.stats.numerics.threads import threads_for
 EPSILON = float(np.finfo(float).eps)
 # Rounding leaves a zero eigenvalue at a few ε times the largest; smoothing leaves it at 1e-10.
 SINGULAR_RATIO = 1e-14
+_TIED = 1e-12
 
 
 def eigen(matrix: Floats, leading: int | None = None) -> tuple[Floats, Floats]:
     """Descending eigenvalues and their vectors in columns: all of them, or the `leading` ones."""
     size = len(matrix)
-    wanted = None if leading in (None, size) else (size - (leading or 0), size - 1)
+    wanted = None if leading is None or leading + 1 >= size else (size - leading - 1, size - 1)
     with threads_for(size):
         values, vectors = eigh(matrix, subset_by_index=wanted, check_finite=False)
-    return values[::-1], vectors[:, ::-1]
+        if wanted and values[1] - values[0] <= _TIED * abs(values[-1]):
+            # A tie leaves the last vector to the method, and R's is that for all of them.
+            values, vectors = eigh(matrix, check_finite=False)
+    return values[::-1][:leading], vectors[:, ::-1][:, :leading]
 
 
 def eigenvalues(matrix: Floats) -> Floats:

@@ -1,6 +1,6 @@
 """Judging two sets of outputs: one alignment for all the fields, then each field's worst cell."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -43,15 +43,25 @@ def diff(
     theirs: Outputs,
     options: AlignmentOptions,
     repeatability: Mapping[str, float] | None = None,
+    unsorted: Collection[str] = (),
 ) -> Diff:
-    """One check for each rule whose field either side has."""
+    """One check for each rule whose field either side has.
+
+    In the `unsorted` fields, R does not repeat the order of its own rows.
+    """
     alignment = _align(rules, ours, theirs, options)
     checks = []
     for rule in rules:
         name, moved = rule.field, (repeatability or {}).get(rule.field)
         if name in ours and name in theirs:
             aligned = _follow(rule, ours[name], theirs[name], alignment)
-            checks.append(judge(rule, aligned, theirs[name], options.condition, moved))
+            check = judge(rule, aligned, theirs[name], options.condition, moved)
+            if name in unsorted and is_resorted(aligned, theirs[name]):
+                # Only the order is excused: each row is still held to R's of the same name.
+                rows = aligned.loc[theirs[name].index]
+                by_name = judge(rule, rows, theirs[name], options.condition, moved)
+                check = by_name if by_name.outcome == "differs" else excused(check)
+            checks.append(check)
         elif name in ours or name in theirs:
             remark = note("check.only", engine="Python" if name in ours else "R")
             check = Check(outcome="differs", rule=rule, remark=remark)
@@ -152,6 +162,11 @@ def _in_order_of(table: pd.DataFrame, model: pd.DataFrame, rule: Rule) -> pd.Dat
     if rule.follows is None and _same_names(table.columns, model.columns):
         table = table[model.columns]
     return table
+
+
+def is_resorted(table: pd.DataFrame, model: pd.DataFrame) -> bool:
+    """Whether it has the model's rows, in another order."""
+    return _same_names(table.index, model.index) and not table.index.equals(model.index)
 
 
 def _same_names(first: "pd.Index[str]", second: "pd.Index[str]") -> bool:

@@ -129,6 +129,19 @@ def _generalised_residual(r: Floats, loadings: Floats) -> float:
     )
 
 
+def _covariance_residual(fit: Fa, arguments: Arguments) -> float:
+    """The likelihood equations hold in standard units; least squares leaves E L = 0."""
+    variances = pd.Series(np.diag(fit.correlation), fit.correlation.index)
+    units = variances**0.5
+    if fit.fm == "ml":
+        r = fit.correlation.div(units, axis=0) / units
+        standard = replace(fit, correlation=r, unrotated=fit.unrotated.div(units, axis=0))
+        return shared.likelihood_residual(standard, arguments)
+    residual = fit.residual - np.diag(fit.uniquenesses.clip(lower=LOWEST_UNIQUENESS * variances))
+    slopes = (residual @ fit.unrotated).div(units, axis=0)
+    return float(slopes.abs().to_numpy().max() / variances.max())
+
+
 def _alpha_residual(fit: Fa, _: Arguments) -> float:
     """They are the eigenvalues of a matrix with a unit diagonal."""
     return abs(float(fit.values.mean()) - 1)
@@ -224,6 +237,7 @@ FA = Procedure(
         Proof("optimiser_gave_up", shared.likelihood_residual, "optimiser"),
         Proof("search_cut_short", latent=True),
         Proof("no_minimum", minimum_residual, "optimiser"),
+        Proof("unscaled_search", _covariance_residual, "optimiser"),
         Proof("alpha_values", _alpha_residual),
         Proof("harman_weights", _weights_residual),
         Proof("oblique_determinacy", _determinacy_residual),
@@ -273,6 +287,7 @@ FA = Procedure(
             5,
         ),
         Grid(shared.factors, {"covar": (True,), "nfactors": (1, 3)}, (), "swiss", 0),
+        Grid(_with(covar=True), {"fm": ("uls", "ols", "ml")}, (), "swiss", 0),
         Grid(shared.with_missing, literals=("use",), home="airquality", view="gaps"),
         shared.oblique(shared.factors),
         *shared.PSYCH_CASES,

@@ -153,7 +153,7 @@ def test_heywood_cases_and_non_convergence_are_named(dataset):
     assert parity.fa(TWELVE, 3).converged
     stopped = parity.fa(TWELVE, 3, fm="pa", max_iter=1)
     assert "did not converge" in repr(stopped)
-    assert not parity.fa(case_table("plain-ml-fit"), 2, covar=True).converged
+    assert not parity.fa(case_table("plain-ml-fit"), 2, covar=True, as_r=True).converged
 
 
 @pytest.mark.parametrize("fm", ["minres", "uls", "ml", "pa", "alpha"])

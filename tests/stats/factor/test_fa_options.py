@@ -13,6 +13,7 @@ from tests.stats.synthetic import codes, factor_data
 from tests.support import case_table
 
 X = factor_data(3, rows=150, variables=6, factors=2)
+UNEQUAL = X * np.arange(1, 7)
 GAPS = factor_data(3, rows=150, variables=6, factors=2, gaps=0.08)
 GRADES = (GAPS * 1.2 + 3).round().clip(1, 5)
 WEIGHT = pd.Series(np.arange(150) % 3 + 1.0)
@@ -37,6 +38,10 @@ def proved(agrees):
         ("no_minimum", {"r": X, "fm": "wls"}),
         ("no_minimum", {"r": X, "fm": "gls"}),
         ("no_minimum", {"r": GAPS, "fm": "minchi"}),
+        ("unscaled_search", {"r": UNEQUAL, "covar": True}),
+        ("unscaled_search", {"r": UNEQUAL, "covar": True, "fm": "uls"}),
+        ("unscaled_search", {"r": X / 20, "covar": True, "fm": "ols"}),
+        ("unscaled_search", {"r": X / 20, "covar": True, "fm": "ml"}),
         ("alpha_values", {"r": X, "fm": "alpha"}),
         ("harman_weights", {"r": X, "scores": "Harman"}),
         ("oblique_determinacy", {"r": X}),
@@ -158,9 +163,32 @@ def test_r_decides_for_itself_that_its_search_gave_up(r, function):
     assert_allclose(theirs.iloc[:, 0], ours.uniquenesses, atol=1e-7)
 
 
-def test_ols_fits_covariances_with_their_own_variances(agrees):
-    wide = X * np.arange(1, 7)
-    agrees("fa", r=wide, nfactors=2, fm="ols", covar=True, outcomes=("known_deviation",))
+@pytest.mark.parametrize("fm", ["minres", "uls", "ols", "ml"])
+@pytest.mark.parametrize("unit", [1e-3, 1, 1e4])
+def test_an_exact_model_of_covariances_is_recovered_in_any_unit(fm, unit):
+    units = unit * np.array([1, 30, 2, 5, 100, 0.5, 3, 8])
+    loadings = units[:, None] * np.kron([[1, 0.3], [0.2, 1]], [[0.8], [0.7], [0.6], [0.5]])
+    matrix = loadings @ loadings.T
+    np.fill_diagonal(matrix, units**2)
+    fit = parity.fa(matrix, 2, fm=fm, covar=True, rotate="none")
+    assert fit.converged
+    assert_allclose(fit.communality, (loadings**2).sum(axis=1), rtol=1e-6)
+
+
+def test_of_two_minima_of_covariances_the_lower_is_found(proved, dataset):
+    assert "unscaled_search" in proved(
+        r=dataset("Boston", "MASS"), nfactors=4, covar=True, rotate="none"
+    )
+
+
+@pytest.mark.parametrize("order", [[0, 1, 2, 3], [3, 2, 1, 0], [1, 3, 0, 2]])
+def test_a_search_from_tied_eigenvalues_stops_where_rs_does(r, dataset, order):
+    """One variable has no loading, so its uniqueness must stay on the upper bound."""
+    matrix = parity.cor(dataset("withinBetween", "psych")[["V1", "V3", "V4", "V8"]]).iloc[
+        order, order
+    ]
+    theirs = ask_r(r, procedure_for("fa"), {"r": matrix}).outputs["values"]
+    assert_allclose(parity.fa(matrix).values, theirs.iloc[:, 0], atol=1e-6)
 
 
 def test_weights_in_a_dict_or_a_table_go_by_their_labels():

@@ -154,3 +154,16 @@ def test_carrying_keeps_the_model():
     ours, turn = solution(), np.eye(3) + np.tri(3) / 4
     pattern, phi = carry(ours["loadings"], "pattern", turn), carry(ours["phi"], "phi", turn)
     np.testing.assert_allclose(pattern @ phi, carry(ours["structure"], "structure", turn))
+
+
+def test_where_r_does_not_repeat_an_order_of_rows_only_that_order_is_excused():
+    theirs = {"items": pd.DataFrame({"loading": [0.7, 0.7, 0.2]}, list("abc"))}
+    ours = theirs["items"].loc[list("bac")]
+
+    def outcome(table, unsorted):
+        return diff([rule("items")], {"items": table}, theirs, SIGNS, unsorted=unsorted).outcome
+
+    assert outcome(ours, ["items"]) == "undetermined"
+    assert outcome(ours, []) == "differs"
+    assert outcome(ours + 1e-6, ["items"]) == "differs"
+    assert outcome(ours.set_axis(list("cab")), ["items"]) == "differs"

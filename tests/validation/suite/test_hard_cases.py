@@ -13,7 +13,9 @@ from parity.validation.suite.plan import Selection, built_in_cases
 
 @pytest.fixture(scope="module")
 def cases(public):
-    return {case.id: case for case in built_in_cases(public, Selection(["fa", "q_type"]))}
+    return {
+        case.id: case for case in built_in_cases(public, Selection(["fa", "factanal", "q_type"]))
+    }
 
 
 @pytest.fixture(scope="module")
@@ -44,3 +46,13 @@ def test_older_steps_do_not_excuse_a_wrong_answer(cases, old_r, field, error):
     right = ask_python(case.procedure, case.arguments)
     wrong = replace(right, outputs={**right.outputs, field: right.outputs[field] + error})
     assert compare_case(replace(case, python=wrong), old_r).outcome == "differs"
+
+
+def test_an_older_factanal_sorts_oblique_factors_without_their_correlations(cases, old_r):
+    case = cases["factanal/Bechtoldt.1/factors=6,n_obs=212,rotation=oblimin,scores=model"]
+    assert codes(compare_case(case, old_r)) == {"unsorted_factor_correlations"}
+
+
+def test_a_factor_that_r_leaves_empty_has_no_scores_to_compare(cases, r):
+    options = "fm=wls,max_iter=200,nfactors=3,normalize=False,rotate=oblimin,scores=regression"
+    assert codes(compare_case(cases[f"fa/USJudgeRatings/{options}"], r)) == {"no_minimum"}
