@@ -26,7 +26,8 @@ from parity.screening.reuse.recipe import Recipe
 from parity.screening.reuse.saved import SavedScreening
 from parity.screening.settings import SETTINGS
 from parity.stats.factor.model import FactorModel
-from parity.tables.write import TableWriters, write_csv, write_workbook
+from parity.tables.write import TableWriters, write_csv
+from parity.tables.write_workbook import write_workbook
 
 WORKBOOK = "tables.xlsx"
 

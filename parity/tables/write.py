@@ -1,32 +1,20 @@
-"""Writing tables as CSV, Parquet and Excel files in which users' text stays text."""
+"""Writing tables as CSV and Parquet files in which users' text stays text."""
 
-import math
-import os
-import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from datetime import UTC, datetime
-from io import BytesIO
 from os import PathLike
 from pathlib import Path
 from typing import Self
-from unicodedata import east_asian_width
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
-import xlsxwriter
 
-from parity.messages import catalogue
 from parity.tables.options import TableFormat
 from parity.text_dtype import as_text
 
-# Excel's own limits are 1,048,576 rows and 16,384 columns. Long before the first, a workbook
-# takes minutes to write and to open.
-MAX_SHEET_CELLS = 1_000_000
-MAX_SHEET_COLUMNS = 16_384
 _CELLS_PER_WRITE = 1_000_000
 
 # Japanese and Chinese editions of Excel also start a formula at the full-width signs.
@@ -34,13 +22,6 @@ _FORMULA = r"^(?:[\t\r]|\s*[=+\-@＝＋－＠])"
 _HARMLESS = r"^[+-](?:(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)?$"
 # Semicolons and tabs too: where Excel splits at them, a formula could start in mid-cell.
 _NEEDS_QUOTES = r'[",;\t\r\n]'
-
-
-class _Exact(float):
-    """XlsxWriter asks for 16 digits, and a float may need 17 to read back as it was."""
-
-    def __format__(self, _: str) -> str:
-        return repr(self)
 
 
 class CsvWriter:
@@ -60,7 +41,7 @@ class CsvWriter:
         self._file.close()
 
     def write(self, frame: pd.DataFrame) -> None:
-        header, columns = _header_and_columns(frame)
+        header, columns = header_and_columns(frame)
         if self._header is None:
             self._header = header
             names = _guarded(pa.array(header, pa.string())).to_pylist()
@@ -100,7 +81,7 @@ class ParquetWriter:
             self._writer.close()
 
     def write(self, frame: pd.DataFrame) -> None:
-        header, columns = _header_and_columns(frame)
+        header, columns = header_and_columns(frame)
         arrays = [pa.array(one, pa.string() if one.dtype == object else None) for one in columns]
         table = pa.table(arrays, header)
         # Measurements seldom repeat, so a dictionary of them is built only to be thrown away.
@@ -149,39 +130,7 @@ def write_csv(frame: pd.DataFrame, path: str | PathLike[str]) -> None:
         writer.write(frame)
 
 
-def write_workbook(
-    sheets: Mapping[str, pd.DataFrame], path: str | PathLike[str], language: str = "en"
-) -> None:
-    """Write one sheet per table. The sheet of a table that is too large points to its CSV file."""
-    # Written in one piece: on a full disk, a half-made zip file complains when it is collected.
-    packed = BytesIO()
-    with xlsxwriter.Workbook(packed, {"in_memory": True}) as book:
-        if epoch := os.environ.get("SOURCE_DATE_EPOCH"):
-            book.set_properties({"created": datetime.fromtimestamp(int(epoch), UTC)})
-        bold = book.add_format({"bold": True, "bottom": 1})
-        for title, frame in zip(_sheet_titles(sheets), sheets.values(), strict=True):
-            sheet = book.add_worksheet(title)
-            header, columns = _header_and_columns(frame)
-            if len(header) > MAX_SHEET_COLUMNS or len(frame) * len(header) > MAX_SHEET_CELLS:
-                size = {"rows": len(frame), "columns": len(header)}
-                sheet.write_string(0, 0, catalogue(language).say("tables.sheet_too_large", **size))
-                continue
-            sheet.freeze_panes(1, 1)
-            for position, (name, column) in enumerate(zip(header, columns, strict=True)):
-                values = _sheet_values(column)
-                sheet.set_column(position, position, _column_width([name, *values[:200]]))
-                _write_text(sheet, 0, position, name, bold)
-                for row, value in enumerate(values, start=1):
-                    if isinstance(value, str):
-                        _write_text(sheet, row, position, value)
-                    elif isinstance(value, float):
-                        sheet.write_number(row, position, _Exact(value))
-                    elif value is not None:
-                        sheet.write(row, position, value)
-    Path(path).write_bytes(packed.getbuffer())
-
-
-def _header_and_columns(frame: pd.DataFrame) -> tuple[list[str], list[pd.Series]]:
+def header_and_columns(frame: pd.DataFrame) -> tuple[list[str], list[pd.Series]]:
     named = list(frame.items())
     index = frame.index
     if len(index.names) > 1 or index.name is not None or (index.dtype.kind != "i" and len(index)):
@@ -208,48 +157,3 @@ def _guarded(text: pa.Array) -> pa.Array:
     text = pc.if_else(formula, pc.binary_join_element_wise("'", text, ""), text)
     quoted = pc.binary_join_element_wise('"', pc.replace_substring(text, '"', '""'), '"', "")
     return pc.if_else(pc.match_substring_regex(text, _NEEDS_QUOTES), quoted, text)
-
-
-def _sheet_values(column: pd.Series) -> list[float | str | None]:
-    # Dates go as ISO text: Excel's own begin in 1900 and have no time zone.
-    cells = (as_text(column) if column.dtype.kind in "mM" else column).tolist()
-    return [
-        None
-        if gap
-        else cell
-        if isinstance(cell, int | float) and math.isfinite(cell)
-        else str(cell)
-        for cell, gap in zip(cells, column.isna().tolist(), strict=True)
-    ]
-
-
-def _write_text(
-    sheet: xlsxwriter.worksheet.Worksheet, row: int, column: int, text: str, *style: object
-) -> None:
-    # XlsxWriter copies a string of this shape into the file as XML, unless it comes in pieces.
-    if text.startswith("<r>") and text.endswith("</r>"):
-        sheet.write_rich_string(row, column, text[0], text[1], text[2:], *style)
-    else:
-        sheet.write_string(row, column, text, *style)
-
-
-def _column_width(values: Iterable[object]) -> int:
-    widths = (
-        sum(2 if east_asian_width(character) in "WF" else 1 for character in value)
-        for value in values
-        if isinstance(value, str)
-    )
-    return min(60, max(10, *widths) + 2)
-
-
-def _sheet_titles(names: Iterable[str]) -> list[str]:
-    """Titles that Excel accepts: 31 characters at most, none of `[]:*?/\\`, unique in any case."""
-    titles: dict[str, str] = {}
-    for name in names:
-        title = stem = re.sub(r"[\[\]:*?/\\\x00-\x1f]", "_", name)[:31].strip("'") or "Sheet"
-        copy = 1
-        while title.lower() in titles:
-            copy += 1
-            title = f"{stem[:25]} ({copy})"
-        titles[title.lower()] = title
-    return list(titles.values())

@@ -6,10 +6,11 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from python_calamine import CalamineWorkbook
 
-from parity.tables import write
 from parity.tables.read import read_table
-from parity.tables.write import CsvWriter, write_csv, write_workbook
+from parity.tables.write import CsvWriter, write_csv
+from parity.tables.write_workbook import MAX_SHEET_CELLS, write_workbook
 
 FORMULAS = ["=1+1", "+A1", "-2+3", "@SUM(A1)", "\t=1", " =1", "＝1+1", '=HYPERLINK("x","y")']
 
@@ -98,7 +99,7 @@ def test_a_workbook_holds_text_as_text_and_numbers_as_numbers(tmp_path):
 
 
 def test_a_table_too_large_for_a_sheet_is_never_cut_short(tmp_path):
-    frame = pd.DataFrame({"x": np.zeros(write.MAX_SHEET_CELLS + 1)})
+    frame = pd.DataFrame({"x": np.zeros(MAX_SHEET_CELLS + 1)})
     write_workbook({"scores": frame}, tmp_path / "t.xlsx")
     ((sentence,),) = openpyxl.load_workbook(tmp_path / "t.xlsx").active.values
     assert "1,000,001 rows" in sentence
@@ -111,3 +112,34 @@ def test_a_workbook_is_reproducible(tmp_path, monkeypatch):
     assert (tmp_path / "a.xlsx").read_bytes() == (tmp_path / "b.xlsx").read_bytes()
     properties = openpyxl.load_workbook(tmp_path / "a.xlsx").properties
     assert str(properties.created) == str(properties.modified) == "1970-01-02 00:00:00"
+
+
+def test_a_workbook_gives_back_every_kind_of_cell(tmp_path):
+    texts = [" a & <b> ", "x\x01y\r\nz", "_x0041_", "東京\U00020bb7", None]
+    frame = pd.DataFrame(
+        {
+            "<r>text</r>": texts,
+            "float": [0.1 + 0.2, 5e-324, -1.7976931348623157e308, -np.inf, np.nan],
+            "count": pd.array([1, None, -3, 0, 2**40], "Int64"),
+            "flag": pd.Series([True, None, False, True, True], dtype=object),
+            "grade": pd.Categorical([1.5, 2, None, 2, 1.5]),
+            "day": pd.to_datetime(["1850-02-03", None, *["2024-01-01"] * 3]),
+            "nothing": [None] * 5,
+        }
+    )
+    write_workbook({"t": frame, "no rows": frame[:0], "void": pd.DataFrame()}, tmp_path / "t.xlsx")
+    with CalamineWorkbook.from_path(tmp_path / "t.xlsx") as book:
+        sheets = [book.get_sheet_by_index(at, load_merged_cells=False) for at in range(3)]
+        cells, no_rows, void = (sheet.to_python() for sheet in sheets)
+    assert [list(column) for column in zip(*cells, strict=True)] == [
+        ["<r>text</r>", *texts[:4], ""],
+        ["float", *frame["float"][:3], "-inf", ""],
+        ["count", 1, "", -3, 0, 2**40],
+        ["flag", True, "", False, True, True],
+        ["grade", 1.5, 2, "", 2, 1.5],
+        ["day", "1850-02-03", "", *["2024-01-01"] * 3],
+        ["nothing", *[""] * 5],
+    ]
+    assert (no_rows, void) == ([list(frame)], [])
+    sheet = openpyxl.load_workbook(tmp_path / "t.xlsx", read_only=False)["t"]
+    assert (sheet["G1"].font.bold, sheet["A2"].font.bold, sheet.freeze_panes) == (True, False, "B2")

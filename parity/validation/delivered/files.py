@@ -19,7 +19,7 @@ from python_calamine import CalamineWorkbook
 
 from parity.screening.result import WORKBOOK
 from parity.screening.reuse.recipe import RECIPE, Ingredient, Recipe
-from parity.tables.write import MAX_SHEET_CELLS, MAX_SHEET_COLUMNS
+from parity.tables.write_workbook import MAX_SHEET_CELLS, MAX_SHEET_COLUMNS
 from parity.validation.delivered.views import View, is_per_case, labelled
 
 # The apostrophe that keeps a spreadsheet from taking text for a formula.
