@@ -1,5 +1,7 @@
 """The `parity` command."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -70,6 +72,10 @@ def _global_options(
 def main() -> None:
     # A scheduler's SIGTERM cleans up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Most objects are the libraries' own. Searching them for garbage, while they load and again
+    # at the end, would take a sixth of a small run.
+    gc.set_threshold(5_000, 10, 1_000)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="parity")
     except ParityError as error:

@@ -97,7 +97,9 @@ class _Worker(ExitStack):
         self._log = self.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
         # It imports from where this process does, and keeps no folder of the user's in use.
         paths = [str(Path(path).absolute()) for path in sys.path]
-        environment = {**os.environ, "PYTHONPATH": os.pathsep.join(paths)}
+        # WeasyPrint unpacks the fonts into the temporary folder, and a killed process leaves them.
+        scratch = self.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
+        environment = {**os.environ, "PYTHONPATH": os.pathsep.join(paths), "TMPDIR": scratch}
         if self.has_our_pango:
             environment |= _finding(pango_folder())
         self._process = subprocess.Popen(

@@ -1,11 +1,14 @@
 """Reading a long CSV file or Parquet data set a batch of rows at a time."""
 
 from collections.abc import Collection, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from contextvars import copy_context
 from dataclasses import dataclass
+from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeVar
 
 import pandas as pd
 
@@ -22,6 +25,8 @@ from parity.tables.options import ReadOptions
 from parity.tables.parsing.scan import Scan, Scanner, tidy_name, unique_names
 
 _SAMPLE_BYTES = 1 << 20
+
+Batch = TypeVar("Batch")
 
 
 @dataclass(frozen=True)
@@ -64,7 +69,10 @@ class BatchedTable:
         pandas.DataFrame
             The next rows, indexed by their position in the table.
         """
-        names, start = self.columns if columns is None else columns, 0
+        yield from _ahead(self._frames(self.columns if columns is None else columns))
+
+    def _frames(self, names: Sequence[str]) -> Iterator[pd.DataFrame]:
+        start = 0
         with reading(self._path):
             for number, block in enumerate(self._grid.blocks()):
                 # A look costs a step for each file, so a folder gets one every that many blocks.
@@ -106,7 +114,7 @@ class OpenedTable:
         expected = estimate_cells(path, options) or None
         with reading(path):
             scanner = Scanner(grid, options, unanalysed or ())
-            for block in grid.blocks():
+            for block in _ahead(grid.blocks()):
                 scanner.add(block)
                 progress.step(f"Reading {path.name}", scanner.rows * len(grid.header), expected)
             scan = scanner.finish()
@@ -178,6 +186,16 @@ def estimate_cells(path: str | PathLike[str], options: ReadOptions | None = None
         separators = options.separator or ",;\t| "
         cells = max(sample.count(mark.encode()) for mark in separators) + len(sample.splitlines())
         return cells * path.stat().st_size // max(position, 1)
+
+
+def _ahead(batches: Iterator[Batch]) -> Iterator[Batch]:
+    """Each batch is read on another thread while the caller works on the one before."""
+    with ThreadPoolExecutor(1) as reader:
+        read = partial(reader.submit, copy_context().run, next, batches, None)
+        coming = read()
+        while (batch := coming.result()) is not None:
+            coming = read()
+            yield batch
 
 
 def _stamp(path: Path) -> list[tuple[int, int]]:

@@ -16,6 +16,7 @@ from parity.tables.options import TableFormat
 from parity.text_dtype import as_text
 
 _CELLS_PER_WRITE = 1_000_000
+_GLANCE = 10_000
 
 # Japanese and Chinese editions of Excel also start a formula at the full-width signs.
 _FORMULA = r"^(?:[\t\r]|\s*[=+\-@＝＋－＠])"
@@ -84,11 +85,11 @@ class ParquetWriter:
         header, columns = header_and_columns(frame)
         arrays = [pa.array(one, pa.string() if one.dtype == object else None) for one in columns]
         table = pa.table(arrays, header)
-        # Measurements seldom repeat, so a dictionary of them is built only to be thrown away.
-        repeating = [field.name for field in table.schema if not pa.types.is_floating(field.type)]
-        self._writer = self._writer or pq.ParquetWriter(
-            self._path, table.schema, use_dictionary=repeating
-        )
+        if self._writer is None:
+            # Scores never repeat, so a dictionary of them would be built only to be thrown away.
+            starts = zip(header, (one.iloc[:_GLANCE] for one in columns), strict=True)
+            repeating = [name for name, start in starts if start.nunique() <= _GLANCE / 2]
+            self._writer = pq.ParquetWriter(self._path, table.schema, use_dictionary=repeating)
         self._writer.write_table(table)
 
 

@@ -19,18 +19,23 @@ def case_scores(
     min_answered: float = 1.0,
 ) -> pd.DataFrame:
     """In a row that has enough of its values, a missing one counts as the variable's mean."""
-    values, means = x.to_numpy(), center.to_numpy()
-    if (missing := np.isnan(values)).any():
-        filled = missing & _enough(missing.sum(axis=1), x.shape[1], min_answered)[:, None]
-        x = pd.DataFrame(np.where(filled, means, values), x.index, x.columns, copy=False)
-    return weighted(x, weights, means, scale.to_numpy())
+    means, sds = center.to_numpy(), scale.to_numpy()
+    scores = weighted(x, weights, means, sds)
+    missing = np.isnan(x.to_numpy())
+    counts = np.count_nonzero(missing, axis=1)
+    rows = np.flatnonzero((counts > 0) & _enough(counts, x.shape[1], min_answered))
+    if len(rows):
+        filled = pd.DataFrame(np.where(missing[rows], means, x.to_numpy()[rows]), copy=False)
+        scores.iloc[rows] = weighted(filled, weights, means, sds).to_numpy()
+    return scores
 
 
 def keyed(x: pd.DataFrame, scale: ScaleKey) -> pd.DataFrame:
     """The scale's items, all running its way."""
-    items = x[scale.items]
-    turned = np.where(items.columns.isin(scale.reversed), scale.pivot - items, items)
-    return pd.DataFrame(turned, items.index, items.columns)
+    items = x.to_numpy(dtype=float).T[x.columns.get_indexer(pd.Index(scale.items))]
+    turned = np.isin(scale.items, scale.reversed)
+    items[turned] = scale.pivot - items[turned]
+    return pd.DataFrame(items.T, x.index, scale.items, copy=False)
 
 
 def mean_answer(items: pd.DataFrame, min_answered: float) -> pd.Series:
@@ -47,14 +52,8 @@ def scored_rows(encoded: EncodedData, names: Sequence[str], min_answered: float)
     """How many of all the table's rows have enough values."""
     if encoded.required:
         return encoded.complete_rows(names)
-    profiles = [encoded.columns[name].profile for name in names]
-    incomplete = [profile.name for profile in profiles if profile.present < profile.rows]
-    if _enough(np.array(len(incomplete)), len(names), min_answered):
-        return encoded.dataset.rows
-    return sum(
-        int(_enough(batch.isna().to_numpy().sum(axis=1), len(names), min_answered).sum())
-        for batch in encoded.dataset.read(incomplete)
-    )
+    rows = encoded.dataset.rows_by_missing(names)
+    return int(rows[_enough(np.arange(len(rows)), len(names), min_answered)].sum())
 
 
 def _enough(missing: np.ndarray, size: int, min_answered: float) -> np.ndarray:

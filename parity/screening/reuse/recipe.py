@@ -16,6 +16,7 @@ from parity.screening.modelling.fit_models import Modelled
 from parity.screening.modelling.scores import case_scores, keyed, mean_answer
 from parity.screening.rows.dataset import EncodedData
 from parity.stats.inputs import Floats, Integers
+from parity.stats.numerics.threads import threads_for
 from parity.text_dtype import as_text
 
 RECIPE = "recipe.json"
@@ -151,13 +152,15 @@ class Recipe(Record):
         label = [self.case_label] if self.case_label else []
         return list(dict.fromkeys([*self.carried, *label, *self.needed]))
 
+    @threads_for(1)
     def scores(self, rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
         """By the stem of each model's files. An unseen level counts as a missing value."""
         by_name = {one.name: one for one in self.ingredients}
         values = np.empty((len(rows), len(self.center)), order="F")
         for at, name in enumerate(self.center):
             values[:, at] = by_name[name].code(rows[name])
-        values[rows[self.complete_in].isna().any(axis=1).to_numpy()] = np.nan
+        if self.complete_in:
+            values[rows[self.complete_in].isna().any(axis=1).to_numpy()] = np.nan
         x = pd.DataFrame(values, rows.index, list(self.center), copy=False)
         center, scale = pd.Series(self.center), pd.Series(self.scale)
         items = (x - center) / scale if self.standardised else x

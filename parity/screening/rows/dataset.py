@@ -1,5 +1,6 @@
 """A table as the stages see it, whether it is held in memory or read in batches."""
 
+import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -11,7 +12,7 @@ from parity.errors import InputError
 from parity.screening.kinds.assign import KindedColumn
 from parity.screening.kinds.profiles import ColumnProfile, Profiler
 from parity.screening.settings import Settings
-from parity.stats.inputs import Data, from_arrow
+from parity.stats.inputs import Data, Integers, from_arrow
 from parity.tables.grid import check_width
 from parity.tables.options import ReadOptions
 from parity.tables.parsing.number_spellings import number_in
@@ -32,6 +33,8 @@ class Dataset:
     """The lowest and highest values of each numeric column, which a sample would miss."""
     index: pd.Index | None = None
     """The table's own, if it is in memory."""
+    missing: Sequence["MissingCells"] = ()
+    """Those of each batch of a long table, so that counting complete rows needs no further pass."""
 
     @property
     def row_names(self) -> pd.Index | None:
@@ -46,6 +49,34 @@ class Dataset:
     @property
     def sampled(self) -> bool:
         return len(self.held) < self.rows
+
+    def rows_by_missing(self, names: Sequence[str]) -> Integers:
+        """How many rows lack none of these columns, how many lack one, and so on."""
+        found = np.zeros(len(names) + 1, dtype=np.int64)
+        for batch in self.missing or [MissingCells.of(self.held[list(names)])]:
+            found += np.bincount(batch.per_row(names), minlength=len(found))
+        return found
+
+
+@dataclass(frozen=True)
+class MissingCells:
+    """Which cells of a batch are missing: a compressed bit for each row of an incomplete column."""
+
+    rows: int
+    bits: Mapping[str, bytes]
+
+    @classmethod
+    def of(cls, batch: pd.DataFrame) -> "MissingCells":
+        masks = ((str(name), column.isna().to_numpy()) for name, column in batch.items())
+        packed = ((name, np.packbits(mask).tobytes()) for name, mask in masks if mask.any())
+        return cls(len(batch), {name: zlib.compress(bits, 1) for name, bits in packed})
+
+    def per_row(self, names: Sequence[str]) -> Integers:
+        counts = np.zeros(self.rows, dtype=np.int64)
+        for name in self.bits.keys() & names:
+            bits = np.frombuffer(zlib.decompress(self.bits[name]), np.uint8)
+            counts += np.unpackbits(bits, count=self.rows)
+        return counts
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,12 +103,7 @@ class EncodedData:
 
     def complete_rows(self, names: Sequence[str]) -> int:
         """How many rows have a value in all of these columns, and in the required ones."""
-        profiles = [self.columns[name].profile for name in {*names, *self.required}]
-        incomplete = [profile for profile in profiles if profile.present < profile.rows]
-        if len(incomplete) < 2:
-            return incomplete[0].present if incomplete else self.dataset.rows
-        batches = self.dataset.read([profile.name for profile in incomplete])
-        return sum(int(batch.notna().all(axis=1).sum()) for batch in batches)
+        return int(self.dataset.rows_by_missing(list({*names, *self.required}))[0])
 
     def batches(self, names: Sequence[str]) -> Iterator[pd.DataFrame]:
         if not self.sampled:

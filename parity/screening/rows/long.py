@@ -6,7 +6,7 @@ import pandas as pd
 from parity.progress import Progress
 from parity.screening.filtering.extremes import MAX_IN_A_TAIL
 from parity.screening.kinds.profiles import Profiler
-from parity.screening.rows.dataset import Dataset, check_size
+from parity.screening.rows.dataset import Dataset, MissingCells, check_size
 from parity.tables.batches import BatchedTable
 
 SAMPLE_ROWS = 50_000
@@ -22,6 +22,7 @@ def in_batches(table: BatchedTable, seed: int, progress: Progress) -> Dataset:
     chosen = np.sort(np.random.default_rng(seed).choice(rows, size, replace=False))
     profilers = [Profiler(name, position, MAX_TALLIED) for position, name in enumerate(names)]
     sample, tails, done = [], dict[str, pd.Series](), 0
+    missing = []
     for batch in table.batches():
         first, last = np.searchsorted(chosen, [done, done + len(batch)])
         sample.append(batch.take(chosen[first:last] - done))
@@ -29,12 +30,12 @@ def in_batches(table: BatchedTable, seed: int, progress: Progress) -> Dataset:
             profiler.add(column := batch[name])
             if column.dtype.kind in "iuf":
                 tails[name] = _tails(column, tails.get(name))
+        missing.append(MissingCells.of(batch))
         done += len(batch)
         progress.step("Profiling the columns", done, rows)
 
-    return Dataset(
-        [profiler.profile() for profiler in profilers], pd.concat(sample), table.batches, tails
-    )
+    profiles = [profiler.profile() for profiler in profilers]
+    return Dataset(profiles, pd.concat(sample), table.batches, tails, missing=missing)
 
 
 def _tails(column: pd.Series, earlier: pd.Series | None) -> pd.Series:

@@ -65,7 +65,9 @@ def open_parquet(path: Path) -> Grid:
         line = 1
         for file, key in zip(files, keys, strict=True):
             with pq.ParquetFile(file, buffer_size=1 << 16, pre_buffer=False) as reader:
-                for batch in reader.iter_batches(BLOCK_CELLS // len(schema), columns=stored):
+                # Threads of its own would double the work, for blocks as small as these.
+                rows = BLOCK_CELLS // len(schema)
+                for batch in reader.iter_batches(rows, columns=stored, use_threads=False):
                     size = len(batch)
                     constant = [pa.scalar(key.get(name), pa.string()) for name in partitions]
                     columns = [

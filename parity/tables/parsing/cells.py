@@ -19,7 +19,7 @@ from parity.tables.parsing.number_spellings import (
 )
 
 _NULL = pa.scalar(None, pa.string())
-_EMPTY, _NA = pa.scalar(""), pa.scalar("NA")
+_EMPTY, _NA, _NAN = pa.scalar(""), pa.scalar("NA"), pa.scalar(np.nan)
 _NA_WORDS = pa.array(sorted(MISSING_WORDS))
 _SPACES = " \t\r\n\x00\x0b\x0c\x1a\u00a0\u200b\u202f\u3000\ufeff"
 # Past this, a float no longer holds every whole number.
@@ -69,7 +69,7 @@ class Cells:
         if self.is_text:
             return _floats(self._bare)
         if pa.types.is_integer(self.raw.type) or pa.types.is_floating(self.raw.type):
-            return np.asarray(self.raw.to_numpy(zero_copy_only=False), dtype=float)
+            return _with_nan(self.raw)
         return None
 
     @cached_property
@@ -125,6 +125,11 @@ def _floats(text: pa.Array) -> Floats | None:
     try:
         # A cast that fails is slow, so a few cells go first.
         text[:8].cast(pa.float64())
-        return np.asarray(text.cast(pa.float64()).to_numpy(zero_copy_only=False), dtype=float)
+        return _with_nan(text)
     except pa.ArrowInvalid:
         return None
+
+
+def _with_nan(numbers: pa.Array) -> Floats:
+    # Left to `to_numpy`, filling the nulls takes ten times as long.
+    return np.asarray(numbers.cast(pa.float64()).fill_null(_NAN).to_numpy())
