@@ -4,6 +4,9 @@ local(envir = new.env(parent = baseenv()), {
   # Forked processes draw their own random numbers, so set.seed() would not repeat fa.parallel().
   options(mc.cores = 1, device = function(...) grDevices::pdf(NULL))
 
+  # Our scripts spend their time in R's own functions, so compiling them would only cost time.
+  compiler::enableJIT(0)
+
   # Kept out of the global environment, which belongs to the user's script during a migration.
   workspace <- new.env(parent = globalenv())
   sourced <- character()

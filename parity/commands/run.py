@@ -17,11 +17,17 @@ from parity.screening.settings import SETTINGS, Settings
 from parity.validation.background_r import BackgroundR
 from parity.validation.comparison import Case
 from parity.validation.delivered.case import Delivered
-from parity.validation.delivered.procedure import DELIVERED, of_all_rows
+from parity.validation.delivered.procedure import (
+    DELIVERED,
+    help_bootstrap,
+    of_all_rows,
+    share_bootstrap,
+)
 from parity.validation.engines import EngineResult, ask_r, call_r, from_python
 from parity.validation.inputs import compare_inputs
 from parity.validation.reading_in_r import TableInR, read_in_r
 from parity.validation.specs.declaration import Arguments
+from parity.validation.specs.fa_parallel import FA_PARALLEL
 from parity.validation.specs.project import PROJECT
 from parity.validation.stage_cases import stage_cases
 from parity.validation.validation_run import ValidationRun
@@ -51,9 +57,14 @@ def screen_beside_r(
             stages.start()
         screened = screen_file(data, settings, progress, project.start if at_hand else None)
         project.start(screened.arguments, screened.source)
-        project.finish(screened)
         stages.start(progress)
-        repeated = [stages.thread.submit(stages.compare, case) for case in stage_cases(screened)]
+        cases = list(stage_cases(screened))
+        # The first R has made the parallel analyses by then, and need not simulate them again.
+        answers = [(whole if it.procedure is FA_PARALLEL else stages).ask(it) for it in cases]
+        repeated = [
+            stages.thread.submit(stages.compare, *it) for it in zip(cases, answers, strict=True)
+        ]
+        project.finish(screened, stages)
 
         screened.write_tables(stage, progress)
         screened.screening.write_recipe(stage)
@@ -88,12 +99,14 @@ class _RProject:
             self._arguments = arguments
             self._decisions = self._r.submit(lambda session: self._decide(session, source))
 
-    def finish(self, screened: FileScreening) -> None:
+    def finish(self, screened: FileScreening, helper: BackgroundR) -> None:
         """Only of a long table does R need anything that Python found."""
         self._more: Arguments = {}
         if screened.sample:
             whole = screened.screening
             self._more = {"settings": whole.settings, "whole": of_all_rows(whole)}
+        shared = self._r.submit(lambda r: share_bootstrap(r, {**self._arguments, **self._more}))
+        helper.submit(lambda r: help_bootstrap(r, shared.result()))
         self._tables = self._r.submit(
             lambda r: call_r(r, DELIVERED, {**self._arguments, **self._more})
         )

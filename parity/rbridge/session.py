@@ -26,6 +26,9 @@ _PICKLE = 5  # as in worker.py
 _UTF8 = "C.UTF-8" if sys.platform == "linux" else "en_US.UTF-8"
 _WINDOWS_CRASH = 0xC0000000
 _LOCALE = {"LC_ALL": _UTF8, "LANGUAGE": "en", "TZ": "UTC"}
+# Idle BLAS threads spin, and would take the cores of Python and the other R. One thread also sums
+# in the same order on every machine.
+_ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,7 @@ class RSession:
                 stdout=subprocess.PIPE,
                 stderr=self._log,
                 cwd=scratch,
-                env={**installation.environment, **_LOCALE, "TMPDIR": scratch},
+                env={**_ONE_THREAD, **installation.environment, **_LOCALE, "TMPDIR": scratch},
                 start_new_session=True,
             )
         except OSError as error:

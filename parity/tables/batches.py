@@ -5,7 +5,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from contextvars import copy_context
 from dataclasses import dataclass
-from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Self, TypeVar
@@ -190,11 +189,15 @@ def estimate_cells(path: str | PathLike[str], options: ReadOptions | None = None
 
 def _ahead(batches: Iterator[Batch]) -> Iterator[Batch]:
     """Each batch is read on another thread while the caller works on the one before."""
+    context = copy_context()
+
+    def read() -> Batch | None:
+        return context.run(next, batches, None)
+
     with ThreadPoolExecutor(1) as reader:
-        read = partial(reader.submit, copy_context().run, next, batches, None)
-        coming = read()
+        coming = reader.submit(read)
         while (batch := coming.result()) is not None:
-            coming = read()
+            coming = reader.submit(read)
             yield batch
 
 

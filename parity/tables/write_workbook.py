@@ -112,7 +112,7 @@ def _joined(*parts: pa.Array | str, **options: str) -> pa.Array:
 
 
 def _column_width(name: str, column: pd.Series) -> int:
-    texts = [] if column.dtype.kind in "biuf" else as_text(column.iloc[:200]).dropna()
+    texts = [] if column.dtype.kind in "biuf" else as_text(column.iloc[:200]).dropna().tolist()
     widths = (
         sum(2 if east_asian_width(character) in "WF" else 1 for character in text)
         for text in (name, *texts)

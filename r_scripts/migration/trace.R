@@ -9,6 +9,7 @@ parity_trace <- function(code, file, folder, encoding, data_encodings, mirrored,
   tracer <- parent.env(environment())
   parent.env(tracer) <- baseenv()
   open_recording(recording_folder)
+  compiler::enableJIT(3) # as under Rscript, for the script's loops
   list2env(envir = script, list(
     encoding = encoding, data_encodings = data_encodings, mirrored = mirrored, absent = absent,
     max_calls = max_calls, inside = FALSE, evaluating = FALSE, counts = new.env(), total = 0,

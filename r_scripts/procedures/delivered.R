@@ -1,7 +1,43 @@
 # All that `parity run` delivers, from the table as R read it and the settings. Needs project.R.
 
-# R checks the bootstrap unless that alone would take it longer than this.
-bootstrap_budget <- 15
+# R checks the bootstrap unless that alone would take longer than this, shared between two Rs.
+bootstrap_budget <- 30
+
+is_bootstrapped <- function(found) !is.null(found$x) && found$settings$bootstrap > 0
+
+is_too_slow <- function(found) {
+  is_bootstrapped(found) && bootstrap_seconds(found, found$settings) > bootstrap_budget
+}
+
+# Leaves R's screening in a folder, from which a second R can take on a share of the bootstrap.
+parity_share_bootstrap <- function(x, settings, declared, whole = NULL) {
+  found <- remembered_screening(x, settings, declared, whole)
+  if (!is_bootstrapped(found) || is_too_slow(found)) return(NULL)
+  dir.create(folder <- tempfile())
+  needed <- c("x", "r", "kinds", "k", "clusters", "fuzzy", "groups", "priority", "settings")
+  saveRDS(found[needed], file.path(folder, "screening"), compress = FALSE)
+  last_screening$found$shared <- folder
+}
+
+parity_help_bootstrap <- function(folder) {
+  found <- readRDS(file.path(folder, "screening"))
+  stability(found, found$settings, shared_in(folder, rev))
+  NULL
+}
+
+# Two Rs go through the resamples from opposite ends, and each takes what the other has finished.
+# So neither waits, and the first needs no help to get through.
+shared_in <- function(folder, order) {
+  function(numbers, trial) {
+    order(lapply(order(numbers), function(at) {
+      if (file.exists(file <- file.path(folder, at))) return(readRDS(file))
+      found <- trial(at)
+      saveRDS(found, unfinished <- tempfile(paste0(Sys.getpid(), "-"), folder))
+      suppressWarnings(file.rename(unfinished, file))
+      found
+    }))
+  }
+}
 
 parity_delivered_corrected <- function(x, settings, ...) {
   parity_delivered(x, c(settings, persist = TRUE), ...)
@@ -11,11 +47,6 @@ parity_delivered_corrected <- function(x, settings, ...) {
 # nothing but the rounding. `whole` is what Python measured on all the rows of a long table.
 parity_delivered <- function(x, settings, declared, whole = NULL, order = 0, factors.too = TRUE) {
   found <- remembered_screening(x, settings, declared, whole)
-  bootstrapped <- !is.null(found$x) && found$settings$bootstrap > 0
-  too_slow <- bootstrapped && bootstrap_seconds(found, found$settings) > bootstrap_budget
-  if (bootstrapped && !too_slow && is.null(found$stability)) {
-    found$stability <- last_screening$found$stability <- stability(found, found$settings)
-  }
   if (!factors.too) found$settings$rotations <- character()
   models <- list()
   if (!is.null(found$basis)) {
@@ -31,7 +62,15 @@ parity_delivered <- function(x, settings, declared, whole = NULL, order = 0, fac
     }
   }
   conditions <- c(1, unlist(lapply(models, `[[`, "condition")), if (!is.null(found$basis)) condition_number(found$basis$r))
-  c(result_tables(found, models), list(condition = max(conditions), bootstrap_skipped = too_slow))
+  besides <- list(condition = max(conditions), bootstrap_skipped = is_too_slow(found))
+  if (!factors.too && !is.null(models$pca)) {
+    return(c(lapply(model_tables(models$pca, "pca", found), Filter, f = Negate(is.null)), besides))
+  }
+  if (is_bootstrapped(found) && !besides$bootstrap_skipped && is.null(found$stability)) {
+    each <- if (is.null(found$shared)) lapply else shared_in(found$shared, identity)
+    found$stability <- last_screening$found$stability <- stability(found, found$settings, each)
+  }
+  c(result_tables(found, models), besides)
 }
 
 reordered_basis <- function(basis, columns) {

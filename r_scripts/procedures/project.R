@@ -5,6 +5,7 @@ last_screening <- new.env()
 remembered_screening <- function(x, settings, declared, whole = NULL) {
   asked <- list(x, settings, declared, whole)
   if (!identical(asked, last_screening$asked)) {
+    screening_analyses$made <- list()
     last_screening$found <- screen_variables(x, settings, declared, whole)
     last_screening$asked <- asked
   }

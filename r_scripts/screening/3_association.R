@@ -77,14 +77,28 @@ with_polychoric <- function(r, x) {
   r
 }
 
+# cor() is ten times slower pair by pair, so the complete columns are given to it apart.
+pairwise_cor <- function(x, method) {
+  complete <- colSums(is.na(x)) == 0
+  if (all(complete)) return(cor(x, method = method))
+  part <- function(columns) x[, columns, drop = FALSE]
+  r <- matrix(NA_real_, ncol(x), ncol(x))
+  r[!complete, !complete] <- cor(part(!complete), use = "pairwise.complete.obs", method = method)
+  if (any(complete)) {
+    r[complete, complete] <- cor(part(complete), method = method)
+    r[complete, !complete] <- cor(part(complete), part(!complete), "pairwise.complete.obs", method)
+    r[!complete, complete] <- t(r[complete, !complete])
+  }
+  r
+}
+
 # The one matrix on which variables are clustered and modelled.
 associations <- function(x, kinds, method) {
   r <- matrix(NA_real_, ncol(x), ncol(x), dimnames = list(colnames(x), colnames(x)))
   numeric <- kinds != "nominal"
   if (any(numeric)) {
     plain <- if (method == "polychoric") "pearson" else method
-    use <- if (anyNA(x[, numeric])) "pairwise.complete.obs" else "everything"
-    r[numeric, numeric] <- cor(x[, numeric, drop = FALSE], use = use, method = plain)
+    r[numeric, numeric] <- pairwise_cor(x[, numeric, drop = FALSE], plain)
   }
   graded <- graded_variables(x, kinds, method)
   if (length(graded) > 0) r <- with_polychoric(r, x[, graded])

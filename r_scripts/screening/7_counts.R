@@ -8,7 +8,7 @@ parallel_analysis <- function(r, n, fa, settings) {
       draws = if (n * ncol(r) > 5e5 && n > ncol(r)) "wishart" else "normal"
     )
   }
-  found <- simulate(parity_fa_parallel)
+  found <- simulate(remembered_parallel)
   if (fa != "pc" && isTRUE(settings$persist)) found <- modifyList(found, simulate(parity_fa_parallel_corrected))
   # psych answers NA where every eigenvalue passes.
   for (count in c("ncomp", "nfact")) found[[count]] <- min(found[[count]], ncol(r))

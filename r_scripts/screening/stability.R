@@ -22,9 +22,10 @@ bootstrap_seconds <- function(found, settings) {
   x <- found$x[, colnames(found$r)]
   rows <- min(nrow(x), 5000)
   nominal <- sum(found$kinds[colnames(x)] == "nominal")
+  incomplete_pairs <- 1 - mean(colSums(is.na(x)) == 0)^2
   per_pair <- switch(settings$correlation,
-    pearson = rows * if (anyNA(x)) 6e-9 else 1e-9,
-    spearman = if (anyNA(x)) 1e-4 + rows * 4e-7 else rows * 3e-9,
+    pearson = rows * (2e-9 + incomplete_pairs * 2e-8),
+    spearman = rows * 3e-9 + incomplete_pairs * (1e-4 + rows * 4e-7),
     kendall = rows^2 * 2e-8,
     polychoric = 5e-3
   )
@@ -32,28 +33,33 @@ bootstrap_seconds <- function(found, settings) {
   bootstrap_samples(found, settings) * (ncol(x)^2 / 2 * per_pair + with_nominal + ncol(x) * 2e-4)
 }
 
-stability <- function(found, settings) {
-  x <- found$x[, colnames(found$r)]
+# The choices that one resample of the rows leads to, beside the real ones.
+bootstrap_trial <- function(x, found, settings) {
   kinds <- found$kinds[colnames(x)]
-  if (bootstrap_samples(found, settings) == 0) return(NULL)
+  r <- suppressWarnings(associations(x, kinds, settings$correlation))
+  # A variable that is constant in a resample is like no other there.
+  r[is.na(r)] <- 0
+  clusters <- hierarchical_clusters(r, found$k, settings)$clusters
+  fuzzy <- fuzzy_clusters(r, settings)
+  groups <- joint_groups(clusters, fuzzy)
+  able <- possible_stand_ins(r, crossprod(!is.na(x)), x, kinds, settings)
+  cbind(
+    cluster_stability = best_jaccard(found$clusters, clusters),
+    fuzzy_stability = best_jaccard(found$fuzzy, fuzzy),
+    group_stability = best_jaccard(found$groups, groups),
+    kept_share = representatives(r, groups, found$priority, able)$kept
+  )
+}
+
+# `each` is called as lapply() is, on the numbers of the resamples.
+stability <- function(found, settings, each = lapply) {
+  x <- found$x[, colnames(found$r)]
+  samples <- bootstrap_samples(found, settings)
+  if (samples == 0) return(NULL)
   rownames(x) <- NULL
   use_seed(settings$seed)
-  trials <- replicate(bootstrap_samples(found, settings), {
-    rows <- sample(nrow(x), min(nrow(x), 5000), replace = TRUE)
-    r <- suppressWarnings(associations(x[rows, ], kinds, settings$correlation))
-    # A variable that is constant in a resample is like no other there.
-    r[is.na(r)] <- 0
-    clusters <- hierarchical_clusters(r, found$k, settings)$clusters
-    fuzzy <- fuzzy_clusters(r, settings)
-    groups <- joint_groups(clusters, fuzzy)
-    able <- possible_stand_ins(r, crossprod(!is.na(x[rows, ])), x[rows, ], kinds, settings)
-    cbind(
-      cluster_stability = best_jaccard(found$clusters, clusters),
-      fuzzy_stability = best_jaccard(found$fuzzy, fuzzy),
-      group_stability = best_jaccard(found$groups, groups),
-      kept_share = representatives(r, groups, found$priority, able)$kept
-    )
-  })
+  rows <- replicate(samples, sample(nrow(x), min(nrow(x), 5000), replace = TRUE))
+  trials <- simplify2array(each(seq_len(samples), function(at) bootstrap_trial(x[rows[, at], ], found, settings)))
   means <- rowMeans(trials, dims = 2)
   # What the VIF and the target decided is held fixed.
   means[found$priority$collinear | colnames(x) %in% names(found$gains), "kept_share"] <- NA

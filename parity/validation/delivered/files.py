@@ -102,10 +102,13 @@ def read_csv(stream: BinaryIO, sampled: Sampled | None = None) -> pd.DataFrame:
         ),
     )
     cells = _rows_of(batches, batches.schema, sampled)
-    unguarded: pd.DataFrame = cells.apply(
-        lambda column: column.str.replace(_GUARD, r"\1", regex=True)
-    )
+    unguarded: pd.DataFrame = cells.apply(_unguarded)
     return unguarded.set_axis([re.sub(_GUARD, r"\1", name) for name in header], axis=1)
+
+
+def _unguarded(cells: pd.Series) -> pd.Series:
+    is_guarded = cells.str.startswith("'", na=False).any()
+    return cells.str.replace(_GUARD, r"\1", regex=True) if is_guarded else cells
 
 
 def _read_parquet(stream: BinaryIO, sampled: Sampled | None) -> pd.DataFrame:

@@ -6,10 +6,12 @@ from typing import Any, cast
 
 import pandas as pd
 
+from parity.rbridge.session import RSession
 from parity.screening.result import Screening
 from parity.validation.delivered.views import View, labelled
 from parity.validation.diff.tolerances import TOLERANCES, Tolerance
 from parity.validation.diff.worst_cell import as_table
+from parity.validation.engines import r_arguments
 from parity.validation.matching import BUILT_IN, rules_for
 from parity.validation.specs.declaration import Arguments, Field, Procedure, Proof
 from parity.validation.specs.project import PROJECT
@@ -58,6 +60,18 @@ DELIVERED = Procedure(
         **{name: arguments.get(name) for name in _OWN_ARGUMENTS},
     },
 )
+
+
+def share_bootstrap(session: RSession, arguments: Arguments) -> str | None:
+    """The folder in which R leaves its screening for a second R; None if there is no bootstrap."""
+    given = r_arguments(DELIVERED, arguments)
+    folder: str | None = session.call("parity_share_bootstrap", given, *DELIVERED.r_scripts).value
+    return folder
+
+
+def help_bootstrap(session: RSession, folder: str | None) -> None:
+    if folder:
+        session.call("parity_help_bootstrap", {"folder": folder}, *DELIVERED.r_scripts)
 
 
 def of_all_rows(screening: Screening) -> Arguments:

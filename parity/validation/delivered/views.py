@@ -6,12 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 Tables = Mapping[str, pd.DataFrame]
 """R's tables by name, as `labelled` gives them."""
 
 # A leading zero makes it a code, which must stay as it was written.
-_NUMBER = re.compile(r"[-+]?(?:(?:0|[1-9]\d*)(?:\.\d*)?(?:[eE][-+]?\d+)?|[iI]nf)")
+_NUMBER = r"^(?:[-+]?(?:(?:0|[1-9]\d*)(?:\.\d*)?(?:[eE][-+]?\d+)?|[iI]nf))?$"
 _DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[ T]\d\d:.*)?")
 _TRUTH = {"TRUE": 1.0, "FALSE": 0.0, "True": 1.0, "False": 0.0}
 _OF_CASES = ("screened", "ranking", "case_groups")
@@ -111,12 +113,15 @@ def as_words(column: pd.Series) -> pd.Series:
 def _plain(column: pd.Series) -> pd.Series:
     if column.dtype.kind in "biuf":
         return column.astype(float)
-    words = as_words(column).replace("", None)
+    words = as_words(column)
+    text = pa.array(words, pa.string(), from_pandas=True)
+    if pc.all(pc.match_substring_regex(text, _NUMBER), min_count=0).as_py():
+        numbers = pc.if_else(pc.equal(text, ""), None, text).cast(pa.float64())
+        return pd.Series(numbers.fill_null(np.nan).to_numpy(), column.index)
+    words = words.replace("", None)
     distinct = words.dropna().unique()
     if all(word in _TRUTH for word in distinct):
         return words.map(_TRUTH).astype(float)
-    if all(map(_NUMBER.fullmatch, distinct)):
-        return words.astype(float)
     if all(map(_DATE.fullmatch, distinct)):
         moments = pd.to_datetime(words, utc=True, format="ISO8601", errors="coerce").dt.round("ms")
         return as_words(moments.dt.tz_localize(None)).fillna(words)
