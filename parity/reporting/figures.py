@@ -17,15 +17,57 @@ from matplotlib.text import Text
 from parity.plots.canvas import WIDTH, settled_size
 from parity.plots.fonts.shaping import needs_shaping
 from parity.plots.lettering import Lettering
-from parity.reporting.typesetting import SVG_OPENING
+from parity.progress import Progress
+from parity.reporting.pdf import DrawnFigures
+from parity.reporting.typesetting import figure_fonts, with_styles
+
+Draw = Callable[[Axes], object]
 
 _SETTINGS = {"svg.hashsalt": "parity", "font.size": 8}
 _RASTER_DPI = 200
 _DECLARATION = re.compile(r"([\w-]+): ([^;]*)")
 
 
-def svg(draw: Callable[[Axes], object], height: float, width: float = WIDTH) -> Markup:
-    """Call `draw` on a new axes. Lengths are in points; the default width is the page's."""
+class Figures:
+    """A report's figures. Each leaves a frame in the page, which is laid out while it is drawn."""
+
+    def __init__(self) -> None:
+        self._waiting: dict[str, tuple[Draw, float, float]] = {}
+
+    def svg(self, draw: Draw, height: float, width: float = WIDTH) -> Markup:
+        """`draw` gets a new axes. Lengths are in points; the default width is the page's."""
+        self._waiting[address := f"figure:{len(self._waiting)}"] = draw, height, width
+        return Markup(_frame(address, height, width))
+
+    def drawn_into(self, html: str, progress: Progress) -> tuple[str, DrawnFigures]:
+        """The page with its figures, and the same figures for a printer that has the frames."""
+        bodies: dict[str, str] = {}
+        for address, waiting in self._waiting.items():
+            progress.step("Drawing the figures", len(bodies), len(self._waiting))
+            bodies[address] = _body(*waiting)
+        fonts, stack = figure_fonts(bodies.values(), progress) if bodies else ("", "")
+        drawn = {}
+        for address, (_, height, width) in self._waiting.items():
+            # WeasyPrint does not pass the page's fonts down to a figure.
+            drawn[address] = (
+                f'<svg xmlns="http://www.w3.org/2000/svg" font-family="{stack}" '
+                f'{_size(height, width)} stroke-linejoin="round" image-rendering="pixelated">'
+                f"{bodies[address]}</svg>"
+            )
+            html = html.replace(_frame(address, height, width), drawn[address])
+        return with_styles(html, fonts) if fonts else html, DrawnFigures(fonts, drawn)
+
+
+def _frame(address: str, height: float, width: float) -> str:
+    image = f'<image href="{address}" width="{width:g}" height="{height:g}"/>'
+    return f"<svg {_size(height, width)}>{image}</svg>"
+
+
+def _size(height: float, width: float) -> str:
+    return f'width="{width:g}pt" height="{height:g}pt" viewBox="0 0 {width:g} {height:g}"'
+
+
+def _body(draw: Draw, height: float, width: float) -> str:
     # The user's matplotlibrc has no say in a report, and its fonts are checked as a whole later.
     with style.context(["default", _SETTINGS]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
@@ -42,11 +84,7 @@ def svg(draw: Callable[[Axes], object], height: float, width: float = WIDTH) -> 
         with rc_context({"svg.fonttype": "path" if needs_shaping(words) else "none"}):
             canvas.print_svg(drawn := io.StringIO())  # type: ignore[no-untyped-call]
     parts = _plain(ElementTree.fromstring(drawn.getvalue()), Lettering.of([words]))
-    body = "".join(ElementTree.tostring(part, encoding="unicode") for part in parts)
-    return Markup(
-        f'{SVG_OPENING} width="{width:g}pt" height="{height:g}pt" viewBox="0 0 {width:g} '
-        f'{height:g}" stroke-linejoin="round" image-rendering="pixelated">{body}</svg>'
-    )
+    return "".join(ElementTree.tostring(part, encoding="unicode") for part in parts)
 
 
 def _plain(parent: Element, lettering: Lettering) -> Iterator[Element]:

@@ -14,7 +14,7 @@ from collections.abc import Mapping
 from contextlib import ExitStack, suppress
 from datetime import datetime
 from pathlib import Path
-from typing import IO, Any, Self, cast
+from typing import IO, Any, NamedTuple, Self, cast
 
 from parity import conda
 from parity.errors import ParityError
@@ -25,6 +25,16 @@ _PANGO = "pango"
 
 class PdfUnavailable(ParityError):
     """This machine cannot print the report, for want of Pango or a font. The HTML is whole."""
+
+
+class DrawnFigures(NamedTuple):
+    """What the pages were laid out without. A figure is fetched only when its page is painted."""
+
+    fonts: str
+    by_address: Mapping[str, str]
+
+
+NO_FIGURES = DrawnFigures("", {})
 
 
 def render_pdf(
@@ -67,11 +77,16 @@ class Printer:
         if self._problem is None:
             self._worker.send(html)
 
-    def pdf(self, created: datetime | str, attachments: Mapping[str, bytes]) -> bytes:
+    def pdf(
+        self,
+        created: datetime | str,
+        attachments: Mapping[str, bytes],
+        figures: DrawnFigures = NO_FIGURES,
+    ) -> bytes:
         """The same arguments give the same bytes. `created` is in UTC, as the evidence has it."""
         if self._problem:
             raise PdfUnavailable(self._problem)
-        self._worker.send((created, attachments))
+        self._worker.send((created, attachments, figures))
         printed: bytes | ParityError = self._worker.receive()
         self._done = True
         if isinstance(printed, ParityError):

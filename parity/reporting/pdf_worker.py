@@ -1,7 +1,7 @@
 """The process that prints PDF/A-3. Nothing is fetched, and no character is printed as a box.
 
 `pdf.py` is the other end. The first answer says whether Pango is there. After that, each report is
-a request with its HTML, then one with its date and attachments, and an answer with the PDF.
+a request with its HTML, then one with its date, attachments and figures, and the PDF in answer.
 """
 
 import gc
@@ -19,30 +19,42 @@ from typing import BinaryIO
 
 from parity.errors import InputError, ParityError
 from parity.plots.fonts.shaping import needs_shaping
-from parity.reporting.pdf import PdfUnavailable
+from parity.reporting.pdf import DrawnFigures, PdfUnavailable
 from parity.reporting.seal import seal
 
 
 class Layout:
-    """A report's pages, to which the attachments can be added afterwards."""
+    """A report's pages, to which the attachments and figures can be added afterwards."""
 
     def __init__(self, html: str) -> None:
         from weasyprint import HTML
-        from weasyprint.urls import URLFetcher
+        from weasyprint.text.fonts import FontConfiguration
+        from weasyprint.urls import URLFetcher, URLFetcherResponse
+
+        figures: dict[str, str] = {}
+
+        class Fetcher(URLFetcher):  # type: ignore[misc]
+            def fetch(self, url: str, headers: object = None) -> URLFetcherResponse:
+                if url in figures:
+                    return URLFetcherResponse(url, figures[url])
+                return super().fetch(url, headers)
 
         # Level U needs a character for every glyph, which shaped scripts do not give.
         variant = "pdf/a-3b" if needs_shaping(html) else "pdf/a-3u"
         # The fonts in the page are subsets already.
         self._options = {"pdf_variant": variant, "full_fonts": True}
-        fetcher = URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
+        self._figures, self._fonts = figures, FontConfiguration()
+        self._fetcher = Fetcher(allowed_protocols={"data"}, fail_on_errors=True)
         with _printing():
             # With a base, a relative address is refused like any other instead of being skipped.
-            page = HTML(string=html, base_url="file:///", url_fetcher=fetcher)
-            self._document = page.render(**self._options)
+            page = HTML(string=html, base_url="file:///", url_fetcher=self._fetcher)
+            self._document = page.render(self._fonts, **self._options)
 
-    def pdf(self, created: datetime | str, attachments: Mapping[str, bytes]) -> bytes:
+    def pdf(
+        self, created: datetime | str, attachments: Mapping[str, bytes], figures: DrawnFigures
+    ) -> bytes:
         """The same arguments give the same bytes. `created` is in UTC, as the evidence has it."""
-        from weasyprint import Attachment
+        from weasyprint import CSS, Attachment
 
         moment = datetime.fromisoformat(created) if isinstance(created, str) else created
         facts = {"created": moment, "modified": moment, "relationship": "Source"}
@@ -52,6 +64,8 @@ class Layout:
         ]
         self._document.metadata.created = self._document.metadata.modified = moment.isoformat()
         with _printing():
+            self._figures.update(figures.by_address)
+            CSS(string=figures.fonts, url_fetcher=self._fetcher, font_config=self._fonts)
             return seal(self._document.write_pdf(attachments=files, **self._options))
 
 

@@ -1,7 +1,7 @@
 """From the evidence to one self-contained HTML page.
 
 A report called NAME is the template `NAME.html.j2`, filled with what
-`parity.reporting.NAME.context(evidence, words)` returns.
+`parity.reporting.NAME.context(evidence, words, figures)` returns.
 """
 
 import traceback
@@ -20,6 +20,7 @@ from parity.plots.fonts.coverage import typefaces_for
 from parity.progress import SILENT, Progress
 from parity.reporting import grids, numbers
 from parity.reporting import table_layout as fitting
+from parity.reporting.figures import Figures
 from parity.reporting.typesetting import with_fonts
 from parity.reporting.words import words_for
 
@@ -53,25 +54,35 @@ class Outline:
 def render_html(
     evidence: Evidence, report: str, progress: Progress = SILENT, **extras: object
 ) -> str:
-    """`extras` go to the report's `context`."""
+    html, figures = draft_html(evidence, report, progress, **extras)
+    return figures.drawn_into(html, progress)[0]
+
+
+def draft_html(
+    evidence: Evidence, report: str, progress: Progress, **extras: object
+) -> tuple[str, Figures]:
+    """The page with a frame for each figure. `extras` go to the report's `context`."""
     title = words_for(evidence.presentation)(f"{report}.title")
     # Figures would fetch a missing font too, but with no progress bar.
     variables = evidence.screening.variables if evidence.screening else []
     typefaces_for(title + "".join(variable.name for variable in variables), progress)
 
     progress.step(f"Writing the {report} report")
-    return with_fonts(_page(evidence, report, extras), progress)
+    figures = Figures()
+    return with_fonts(_page(evidence, report, figures, extras), progress), figures
 
 
 def render_tables(evidence: Evidence) -> str:
     """The screening report without its figures and fonts, from which its tables are read back."""
-    return _page(evidence, "screening", {"figures": False})
+    return _page(evidence, "screening", Figures(), {})
 
 
-def _page(evidence: Evidence, report: str, extras: dict[str, object]) -> str:
+def _page(evidence: Evidence, report: str, figures: Figures, extras: dict[str, object]) -> str:
     words = words_for(evidence.presentation)
     title = words(f"{report}.title")
-    context = import_module(f"parity.reporting.{report}").context(evidence, words, **extras)
+    context = import_module(f"parity.reporting.{report}").context(
+        evidence, words, figures, **extras
+    )
     environment = templates(evidence.presentation)
     environment.globals |= {"evidence": evidence, "t": words, "outline": Outline()}
     environment.filters["said"] = words

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from parity.evidence.application import Application, Bin, Shift
 from parity.evidence.record import Evidence
+from parity.reporting.figures import Figures
 from parity.reporting.grids import Cell, ReportColumn, names, numbers, text
 from parity.reporting.numbers import percent
 from parity.reporting.words import Words
@@ -12,7 +13,7 @@ MAX_DETAILED = 12
 _TONES = {"large": "bad strong", "moderate": "warn strong"}
 
 
-def context(evidence: Evidence, words: Words) -> dict[str, object]:
+def context(evidence: Evidence, words: Words, _: Figures) -> dict[str, object]:
     record = evidence.application
     assert record is not None
     shifts = sorted(record.shifts, key=lambda one: (one.size not in _TONES, -one.psi))

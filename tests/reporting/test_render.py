@@ -4,14 +4,16 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pypdfium2
 import pytest
 from pypdf import PdfReader
 
 from parity.errors import InputError
 from parity.plots.fonts import coverage
+from parity.progress import SILENT
 from parity.reporting.branding import check_presentation
-from parity.reporting.pdf import render_pdf
-from parity.reporting.render import render_html
+from parity.reporting.pdf import Printer, render_pdf
+from parity.reporting.render import draft_html, render_html
 from parity.reporting.typesetting import with_fonts
 from tests.reporting.pages import Listener, dressed, page_texts, printed, prose, screened, synthetic
 
@@ -105,3 +107,17 @@ def test_text_is_copied_out_of_a_pdf_as_it_was_typed(small):
     pdf = render_pdf(render_html(evidence, "screening"), evidence.created)
     for page in PdfReader(io.BytesIO(pdf)).pages:
         assert all(words in page.extract_text() for words in ("staff office", "20260101-a7ff"))
+
+
+def test_pages_laid_out_before_their_figures_look_like_the_finished_page(small):
+    draft, figures = draft_html(small, "screening", SILENT)
+    with Printer() as printer:
+        printer.lay_out(draft)
+        html, drawn = figures.drawn_into(draft, SILENT)
+        early = printer.pdf(small.created, {}, drawn)
+    assert len(drawn.by_address) > 3
+    assert 'href="figure:' not in html
+    documents = map(pypdfium2.PdfDocument, (early, render_pdf(html, small.created)))
+    for pages in zip(*documents, strict=True):
+        first, second = (page.render().to_numpy().astype(int) for page in pages)
+        assert (abs(first - second) > 40).sum() == 0

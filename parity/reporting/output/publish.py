@@ -11,7 +11,7 @@ from parity.evidence.record import EVIDENCE, Evidence, parse_evidence
 from parity.progress import SILENT, Progress
 from parity.reporting.output.markdown import markdown_summary
 from parity.reporting.pdf import PdfUnavailable, Printer
-from parity.reporting.render import render_html
+from parity.reporting.render import draft_html
 from parity.reporting.validation.scripts import script_attachments
 
 
@@ -68,19 +68,18 @@ def write_reports(
     def attachments() -> dict[str, bytes]:
         return {EVIDENCE: content, MANIFEST: manifest().to_json()}
 
-    def page(report: str) -> str:
-        progress.step(f"Writing the {report} report")
-        extras = facts if report == "validation" else {}
-        html = render_html(evidence, report, progress, **extras)
-        (stage / f"{report}.html").write_text(html, encoding="utf-8")
-        return html
-
     facts = {"manifest": manifest(), "evidence_sha256": hashlib.sha256(content).hexdigest()}
     reports = reports_of(evidence)
     with ExitStack() as stack:
         printers = {report: stack.enter_context(Printer(progress)) for report in reports}
+        drafts, drawn = {}, {}
         for report, printer in printers.items():
-            printer.lay_out(page(report))
+            extras = facts if report == "validation" else {}
+            drafts[report] = draft_html(evidence, report, progress, **extras)
+            printer.lay_out(drafts[report][0])
+        for report, (draft, figures) in drafts.items():
+            html, drawn[report] = figures.drawn_into(draft, progress)
+            (stage / f"{report}.html").write_text(html, encoding="utf-8")
         if meanwhile:
             meanwhile()
         progress.step("Laying out the pages")
@@ -88,7 +87,7 @@ def write_reports(
             # The last PDF's manifest lists the other, so that one signature vouches for both.
             for report, printer in printers.items():
                 scripts = script_attachments(evidence) if report == reports[-1] else {}
-                pdf = printer.pdf(evidence.created, attachments() | scripts)
+                pdf = printer.pdf(evidence.created, attachments() | scripts, drawn[report])
                 (stage / f"{report}.pdf").write_bytes(pdf)
         except PdfUnavailable as error:
             progress.say(str(error))

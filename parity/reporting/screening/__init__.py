@@ -1,9 +1,7 @@
 """What the screening report's templates are filled with."""
 
-from markupsafe import Markup
-
 from parity.evidence.record import Evidence
-from parity.reporting.figures import svg
+from parity.reporting.figures import Figures
 from parity.reporting.methods import settings, versions
 from parity.reporting.screening.confirmation import confirmation, deviations
 from parity.reporting.screening.matrices import triangle
@@ -18,7 +16,7 @@ from parity.reporting.screening.write_up import WriteUp
 from parity.reporting.words import Words
 
 
-def context(evidence: Evidence, words: Words, figures: bool = True) -> dict[str, object]:
+def context(evidence: Evidence, words: Words, figures: Figures) -> dict[str, object]:
     record = evidence.screening
     if record is None:
         raise ValueError("This evidence holds no screening.")
@@ -29,7 +27,7 @@ def context(evidence: Evidence, words: Words, figures: bool = True) -> dict[str,
         "say": view.say,
         "selection": SelectionFindings(record, words),
         "models": ModelFindings(record, words),
-        "pictures": Pictures(record, words, svg if figures else lambda *_, **__: Markup()),
+        "pictures": Pictures(record, words, figures.svg),
         "selection_tables": SelectionTables(record, words),
         "model_tables": ModelTables(record, words),
         "scales": Scales(record, words),

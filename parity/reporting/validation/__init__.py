@@ -4,6 +4,7 @@ import hashlib
 
 from parity.evidence.manifest import Manifest
 from parity.evidence.record import Evidence
+from parity.reporting.figures import Figures
 from parity.reporting.methods import settings
 from parity.reporting.validation import chart, front, labels, results
 from parity.reporting.validation import deviation_tables as deviations
@@ -23,6 +24,7 @@ _MAX_ROWS_IN_FULL = 400
 def context(
     evidence: Evidence,
     words: Words,
+    figures: Figures,
     manifest: Manifest | None = None,
     evidence_sha256: str | None = None,
 ) -> dict[str, object]:
@@ -37,7 +39,7 @@ def context(
         return shared
     findings = findings_of(record)
     names = labels.Labels(record, words)
-    drawing = chart.chart(findings, words, by_stage=evidence.kind == "run")
+    drawing = chart.chart(findings, words, figures, by_stage=evidence.kind == "run")
     stages = results.stages(findings, names) if drawing and evidence.kind != "suite" else []
     brief = not 0 < sum(one.rows for one in stages) <= _MAX_ROWS_IN_FULL
     return shared | {

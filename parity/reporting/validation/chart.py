@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from parity.evidence.checks import Outcome
 from parity.plots import canvas
 from parity.plots.lettering import Lettering
-from parity.reporting.figures import svg
+from parity.reporting.figures import Figures
 from parity.reporting.validation.call_checks import Finding, grouped
 from parity.reporting.validation.labels import stage_title
 from parity.reporting.words import Words
@@ -26,7 +26,7 @@ _MARKS: dict[Outcome, tuple[str, str]] = {
 }
 
 
-def chart(findings: list[Finding], words: Words, by_stage: bool) -> Markup | None:
+def chart(findings: list[Finding], words: Words, figures: Figures, by_stage: bool) -> Markup | None:
     compared = [one for one in findings if one.check.outcome in _MARKS]
     if by_stage:
         rows = grouped(compared, lambda one: stage_title(one.comparison.stage, words))
@@ -34,7 +34,7 @@ def chart(findings: list[Finding], words: Words, by_stage: bool) -> Markup | Non
         rows = dict(sorted(grouped(compared, lambda one: one.comparison.procedure).items()))
     if not rows:
         return None
-    return svg(
+    return figures.svg(
         lambda ax: _draw(ax, rows, words), min(canvas.height_for(len(rows), 52, 14), _TALLEST)
     )
 
