@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -10,6 +11,7 @@ from pydantic import AfterValidator, ValidationError
 from parity.evidence.values import Record
 
 MANIFEST = "manifest.json"
+_HASHED_AT_ONCE = 4
 
 
 def _inside(name: str) -> str:
@@ -40,15 +42,12 @@ class Manifest(Record):
     @classmethod
     def of(cls, folder: Path, known: Mapping[str, Entry] | None = None) -> Self:
         """Files in `known` are not read again."""
-        files = {file.relative_to(folder).as_posix(): file for file in sorted(folder.rglob("*"))}
-        return cls(
-            product="r-parity",
-            files={
-                name: (known or {}).get(name) or Entry.of(file)
-                for name, file in files.items()
-                if file.is_file() and name != MANIFEST
-            },
-        )
+        paths = (file for file in sorted(folder.rglob("*")) if file.is_file())
+        files = {file.relative_to(folder).as_posix(): file for file in paths}
+        files.pop(MANIFEST, None)
+        with ThreadPoolExecutor(_HASHED_AT_ONCE) as pool:
+            entries = pool.map(lambda name: (known or {}).get(name) or Entry.of(files[name]), files)
+            return cls(product="r-parity", files=dict(zip(files, entries, strict=True)))
 
     @classmethod
     def stored_in(cls, folder: Path) -> Self | None:

@@ -14,7 +14,6 @@ from parity.evidence.application import Shift
 from parity.screening.kinds.missing_codes import missing_code_doubts
 from parity.screening.kinds.profiles import ColumnProfile, Profiler, comparable
 from parity.screening.reuse.recipe import (
-    MISSING,
     UNSEEN,
     Ingredient,
     Recipe,
@@ -96,12 +95,16 @@ class NewColumn:
         values = self.as_numbers(values) if own.is_number else self._respelt(values)
         if before.upper:
             numbers = values.to_numpy(dtype=float, na_value=np.nan)
-            bins = np.where(np.isnan(numbers), MISSING, np.searchsorted(before.upper[:-1], numbers))
+            missing = np.count_nonzero(np.isnan(numbers))
+            # For ten bins, counting up to each end is far quicker than placing each number.
+            up_to = [np.count_nonzero(numbers <= end) for end in [*before.upper[:-1], np.inf]]
+            self._counts += [*np.diff(up_to, prepend=0), 0, missing]
             beyond = values[(numbers < before.lowest) | (numbers > before.upper[-1])]
-            self._outside.add(beyond)
+            if len(beyond):
+                self._outside.add(beyond)
         else:
             bins = positions(values, before.levels)
-        self._counts += np.bincount(bins % len(self._counts), minlength=len(self._counts))
+            self._counts += np.bincount(bins % len(self._counts), minlength=len(self._counts))
         if own.kind != "continuous":
             known = own.levels or before.levels or spelt(pd.Index(before.upper))
             # The deciles of a rating or a count need not name each of its values.
