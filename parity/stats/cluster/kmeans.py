@@ -10,12 +10,14 @@ import numpy as np
 import pandas as pd
 
 from parity.errors import InputError, ParityWarning, Refusal
-from parity.stats.cluster.transfers import Partition, hartigan_wong, lloyd, macqueen
+from parity.stats.cluster.transfers import Partition, Points, hartigan_wong, lloyd, macqueen
 from parity.stats.conventions import r_conventions
+from parity.stats.correlation.cor import refuse_missing
 from parity.stats.display import Block, Result
 from parity.stats.factor.scores import matching_columns
-from parity.stats.inputs import Data, Floats, check_choice, check_count, numeric_frame, quoted
+from parity.stats.inputs import Data, Floats, check_choice, check_count, numeric_frame
 from parity.stats.numerics.random import RandomStream, Seed
+from parity.stats.numerics.threads import threads_for
 
 Algorithm = Literal["Hartigan-Wong", "Lloyd", "Forgy", "MacQueen"]
 
@@ -121,11 +123,7 @@ def kmeans(
     """
     check_choice("algorithm", algorithm, Algorithm)
     passes, frame = check_count("iter_max", iter_max), numeric_frame(x)
-    if (missing := frame.isna().any()).any():
-        raise Refusal(
-            f"Column {quoted(missing.idxmax())} has missing values. Drop those rows, or fill them.",
-            "missing_values",
-        )
+    refuse_missing(frame, "Drop those rows, or fill them.")
     values = frame.to_numpy()
     starts = _starts(frame, centers, check_count("nstart", nstart), seed)
     count = len(starts[0])
@@ -134,9 +132,11 @@ def kmeans(
             "Hartigan-Wong needs fewer clusters than rows. Ask for fewer.", "out_of_range"
         )
     search = macqueen if count == 1 else _SEARCHES[algorithm]
-    rows = np.ascontiguousarray(values)
-    ends = (search(Partition(rows, start), passes) for start in starts)
-    best = min(ends, key=lambda end: fsum(end.withinss))
+    # A rough distance may come out undefined, which only means that the exact one is taken.
+    with threads_for(count), np.errstate(all="ignore"):
+        points = Points(values)
+        ends = (search(Partition(points, start), passes) for start in starts)
+        best = min(ends, key=lambda end: fsum(end.withinss))
     if not best.converged:
         said = f"K-means had not come to rest after {min(best.passes, passes)} passes."
         warnings.warn(f"{said} Raise iter_max, or nstart.", ParityWarning, stacklevel=3)
@@ -169,9 +169,9 @@ def _starts(
         return [start.to_numpy()]
     count, stream = check_count("centers", centers), RandomStream(seed)
     if tries == 1 and count <= len(values):
-        start = frame.iloc[stream.sample(len(values), count)]
-        if not start.duplicated().any():
-            return [start.to_numpy()]
+        start = values[stream.sample(len(values), count)]
+        if len(set(map(tuple, start.tolist()))) == count:
+            return [start]
     distinct = frame.drop_duplicates().to_numpy()
     if len(distinct) < count:
         raise Refusal(

@@ -16,6 +16,14 @@ def test_the_same_seed_gives_rs_clusters(agrees, x, seed, algorithm):
     agrees("kmeans", x=x, centers=2 + 3 * seed, nstart=1 + seed, algorithm=algorithm, seed=seed)
 
 
+@pytest.mark.parametrize("algorithm", ["Hartigan-Wong", "Lloyd", "MacQueen"])
+@pytest.mark.parametrize("unit", [1, 1e-3], ids=["tied", "measured"])
+@pytest.mark.parametrize("offset", [0, 1e9])
+def test_rows_that_are_cleared_in_blocks_end_where_rs_do(agrees, algorithm, unit, offset):
+    x = (factor_data(2, 5_000, 3, factors=2) / unit).round() + offset
+    agrees("kmeans", x=x, centers=7, iter_max=50, algorithm=algorithm, seed=1)
+
+
 def test_no_single_move_improves_hartigan_and_wongs_clusters():
     fit = parity.kmeans(X, 5, 50, seed=1)
     squares = ((X.to_numpy()[:, None] - fit.centers.to_numpy()) ** 2).sum(axis=2)
