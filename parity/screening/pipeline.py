@@ -28,7 +28,7 @@ from parity.screening.result import Screening
 from parity.screening.rows.changes import Time, find_time, with_changes
 from parity.screening.rows.dataset import Dataset, carried_columns, label_column
 from parity.screening.settings import Settings
-from parity.stats.factor.parallel_analysis import shared_noise
+from parity.stats.numerics.memo import remembering
 from parity.stats.numerics.threads import threads_for
 
 _MAX_EXPLAINED = 5
@@ -101,7 +101,7 @@ def _finish(
     associations = replace(associations, unclean=filtered.unclean, spared=filtered.spared)
     series = time_series(associations, time, settings, log)
     regression = target.regression if target else None
-    with shared_noise():
+    with remembering():
         clusters, chosen = cluster(associations, regression, settings, log)
         fates = verdicts(filters.dropped, clusters, chosen, settings.columns)
         kept = [name for name in associations.names if fates[name].fate == "kept"]

@@ -68,7 +68,8 @@ class PairwiseMoments:
 
     def correlation(self) -> Floats:
         """As `cor(use="pairwise.complete.obs")`."""
-        values = self._full(self._moments.correlation()).copy()
+        values = self._moments.correlation()
+        values = values if values.shape == self._shape else self._full(values).copy()
         np.fill_diagonal(values, np.rint(values.diagonal()))
         return values
 

@@ -59,9 +59,12 @@ def quoted(label: object) -> str:
     return repr(label.item() if isinstance(label, np.generic) else label)
 
 
-def numeric_frame(data: Data, *, infinite: bool = False) -> pd.DataFrame:
-    """The data as float64 with NaN for missing. An array's columns are named V1, V2, as in R."""
-    frame = _as_frame(data)
+def numeric_frame(data: Data, *, infinite: bool = False, copy: bool = True) -> pd.DataFrame:
+    """The data as float64 with NaN for missing. An array's columns are named V1, V2, as in R.
+
+    Without `copy` the frame may share an array's memory, so no result may keep it.
+    """
+    frame = _as_frame(data, copy)
     if frame.empty:
         raise InputError("The data are empty. Give a table with rows and columns.")
     if frame.columns.has_duplicates:
@@ -119,7 +122,7 @@ def from_arrow(data: Data) -> Data:
     return frame
 
 
-def _as_frame(data: Data) -> pd.DataFrame:
+def _as_frame(data: Data, copy: bool) -> pd.DataFrame:
     data = from_arrow(data)
     if isinstance(data, pd.DataFrame | pd.Series):
         return pd.DataFrame(data).copy(deep=False)
@@ -136,7 +139,7 @@ def _as_frame(data: Data) -> pd.DataFrame:
         )
     if array.ndim > 2:
         raise InputError(f"The data have {array.ndim} dimensions. Give rows by columns.")
-    frame = pd.DataFrame(array)
+    frame = pd.DataFrame(array, copy=None if copy else False)
     frame.columns = _default_names(frame.shape[1]).copy()
     return frame
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.linalg import lapack
 
 from parity.errors import InputError, Refusal
 from parity.stats.conventions import r_conventions
@@ -12,6 +13,9 @@ from parity.stats.correlation.matrices import refuse_shuffled
 from parity.stats.display import Block, Result
 from parity.stats.inputs import Data, check_flags, numeric_frame, quoted
 from parity.stats.numerics import linalg
+
+# A matrix whose reciprocal condition number is above this needs no closer look.
+_PLAINLY_REGULAR = 1e-9
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -119,11 +123,16 @@ def det(x: Data) -> float:
     scaled = matrix = _square(x).to_numpy()
     if np.isnan(matrix).any():
         return np.nan
-    for axis in (0, 1):  # so that units of measure do not count as singularity
-        scaled = scaled / np.maximum(np.abs(scaled).max(axis, keepdims=True), np.finfo(float).tiny)
-    if linalg.is_singular(np.linalg.svd(scaled, compute_uv=False)):
-        return 0.0
-    return float(np.linalg.det(matrix))
+    factors, pivots, _ = lapack.dgetrf(matrix)
+    if not lapack.dgecon(factors, np.abs(matrix).sum(axis=0).max())[0] > _PLAINLY_REGULAR:
+        for axis in (0, 1):  # so that units of measure do not count as singularity
+            largest = np.abs(scaled).max(axis, keepdims=True)
+            scaled = scaled / np.maximum(largest, np.finfo(float).tiny)
+        if linalg.is_singular(np.linalg.svd(scaled, compute_uv=False)):
+            return 0.0
+    turns = (pivots != np.arange(len(pivots))).sum() + (factors.diagonal() < 0).sum()
+    with np.errstate(over="ignore", divide="ignore"):
+        return float((-1) ** turns * np.exp(np.log(np.abs(factors.diagonal())).sum()))
 
 
 @r_conventions()

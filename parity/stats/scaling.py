@@ -71,7 +71,16 @@ def centres_and_spreads(
     """Zeros and ones where there is to be no centring or scaling."""
     values = frame.to_numpy()
     lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
-    counts = (~np.isnan(values)).sum(axis=0)
+    missing = np.isnan(values)
+    whole = not missing.any()
+    counts = len(values) - (0 if whole else missing.sum(axis=0))
+
+    def less(origins: Floats) -> Floats:
+        deviations: Floats = values - origins
+        if not whole:
+            deviations[missing] = 0
+        return deviations
+
     if not isinstance(center, bool | np.bool_):
         centres = per_column("center", center, frame)
     elif not center:
@@ -80,14 +89,15 @@ def centres_and_spreads(
         centres = lowest
     else:
         # Measured from the minimum, a mean keeps its digits, and a constant's is that constant.
-        centres = lowest + np.nansum(values - lowest, axis=0) / np.maximum(counts, 1)
+        centres = lowest + less(lowest).sum(axis=0) / np.maximum(counts, 1)
     if not isinstance(scale, bool | np.bool_):
         return centres, per_column("scale", scale, frame)
     if not scale:
         return centres, np.ones(len(lowest))
     if method == "range":
         return centres, highest - lowest
-    squares = np.nansum((values - centres) ** 2, axis=0)
+    deviations = less(centres)
+    squares = np.square(deviations, out=deviations).sum(axis=0)
     return centres, np.sqrt(squares / np.maximum(counts - 1, 1) if method == "z" else squares)
 
 

@@ -150,7 +150,7 @@ def _joined(parts: Sequence[Floats]) -> Floats:
 
 def _without_noise(matrix: Floats) -> Floats:
     """In a balanced design, rounding must not give a sign to a correlation of zero."""
-    return np.where(np.abs(matrix) < 1e-13, 0.0, matrix)
+    return np.where((matrix < 1e-13) & (matrix > -1e-13), 0.0, matrix)
 
 
 def _overwrite(matrix: pd.DataFrame, part: pd.DataFrame) -> None:

@@ -14,6 +14,7 @@ from parity.evidence.values import note
 from parity.stats.correlation import association
 from parity.stats.correlation.pearson import pearson
 from parity.stats.correlation.ranks import spearman
+from parity.stats.inputs import Integers
 from parity.stats.numerics.ties import round_ties
 
 Sort = Literal["numeric", "ordinal", "nominal", "grouped"]
@@ -74,12 +75,18 @@ def listed_pairs(
     """The `most` strongest pairs of each sort, strongest first, and equals in column order."""
     names = matrix.columns
     first, second = np.triu_indices(len(names), 1)
-    order = np.argsort(-round_ties(np.abs(matrix.to_numpy()[first, second])), kind="stable")
-    first, second = first[order], second[order]
+    weakness = -round_ties(np.abs(matrix.to_numpy()[first, second]))
     sorts = np.array([[list(SUITED).index(sort_of(a, b)) for b in _KINDS] for a in _KINDS])
     kind = np.array([_KINDS.index(kinds[name]) for name in names])
     sort = sorts[kind[first], kind[second]]
-    chosen = np.sort(np.concatenate([np.flatnonzero(sort == one)[:most] for one in range(4)]))
+
+    def strongest(pairs: Integers, count: int) -> Integers:
+        if len(pairs) > count:  # sorting millions of pairs is slow
+            pairs = pairs[~(weakness[pairs] > np.partition(weakness[pairs], count)[count])]
+        return pairs[np.lexsort((pairs, weakness[pairs]))[:count]]
+
+    chosen = np.concatenate([strongest(np.flatnonzero(sort == one), most) for one in range(4)])
+    chosen = strongest(chosen, len(chosen))
     return list(zip(names[first[chosen]], names[second[chosen]], strict=True))
 
 

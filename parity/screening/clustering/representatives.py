@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy.sparse import csc_array
 
 from parity.evidence.screening_selection import Kind
 from parity.screening.association.compute_associations import Associations
@@ -85,10 +86,13 @@ def possible_stand_ins(
     """Whether the variable of each column can stand in for that of each row."""
     level, shared = round_ties(rules.fuzzy_level), counts.to_numpy()
     nominal = np.array([kind == "nominal" for kind in kinds.values()])
-    able: Flags = round_ties((1 + likeness(r.to_numpy(), rules.signed)) / 2) > level
+    alike = likeness(r.to_numpy(), rules.signed)
+    able: Flags = alike > 2 * level - 1
     np.fill_diagonal(able, False)
+    pairs = rows, columns = able.nonzero()
+    able[pairs] = round_ties((1 + alike[pairs]) / 2) > level
     # It must be there in the rows where it is needed, and a category gives no number.
-    able &= (2 * shared >= np.diag(shared)[:, None]) & (nominal[:, None] | ~nominal)
+    able[pairs] &= (2 * shared[pairs] >= shared[rows, rows]) & (nominal[rows] | ~nominal[columns])
 
     @cache
     def column(at: int) -> Floats:
@@ -127,12 +131,15 @@ def representatives(
 
 def _mean_squares(matrix: Floats, groups: Integers) -> tuple[Floats, Floats]:
     """The mean squared association with the rest of the own group, and with the nearest other."""
-    squares = matrix**2
+    # The matrix is symmetric, so it may be read in whichever order it is stored.
+    squares = np.square(matrix.T if matrix.flags.f_contiguous else matrix)
     np.fill_diagonal(squares, 0)
     sizes = np.bincount(groups)
-    sums = np.add.reduceat(squares[np.argsort(groups, kind="stable")], sizes.cumsum() - sizes)
+    members = csc_array((np.ones(len(groups)), groups, np.arange(len(groups) + 1)))
+    sums = np.asarray(members @ squares)
     own_cells = groups, np.arange(len(groups))
     others = sizes[groups] - 1
     own = np.where(others > 0, sums[own_cells] / np.maximum(others, 1), 1)
     sums[own_cells] = 0
-    return own, (sums / sizes[:, None]).max(axis=0)
+    sums /= sizes[:, None]
+    return own, sums.max(axis=0)

@@ -15,7 +15,7 @@ from parity.screening.call_log import CallLog
 from parity.screening.rows.dataset import case_labels, distinct_names
 from parity.screening.settings import Settings
 from parity.stats.correlation.matrices import cor_smooth
-from parity.stats.numerics.linalg import eigenvalues, largest_difference
+from parity.stats.numerics.linalg import eigenvalues, is_above, largest_difference
 from parity.stats.pca.q_type import correlate_cases
 
 MODEL_STAGES: tuple[Stage, ...] = ("suitability", "counts", "pca", "fa")
@@ -53,7 +53,7 @@ class Basis:
 
 def smooth_if_needed(r: pd.DataFrame, stage: Stage, log: CallLog) -> pd.DataFrame:
     """Pairwise deletion and mixed measures can give a matrix that no complete table has."""
-    if eigenvalues(r.to_numpy())[-1] >= _NEGATIVE:
+    if is_above(r.to_numpy(), _NEGATIVE / 2) or eigenvalues(r.to_numpy())[-1] >= _NEGATIVE:
         return r
     return log.call(stage, cor_smooth, x=r)
 

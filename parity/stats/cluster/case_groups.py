@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from parity.errors import Refusal
-from parity.stats.cluster.dist import dist
-from parity.stats.cluster.hclust import Linkage, Tree, cutree, hclust
+from parity.stats.cluster.dist import distance_matrix
+from parity.stats.cluster.hclust import Linkage, Tree, cutree, tree_of
+from parity.stats.conventions import r_conventions
 from parity.stats.display import Block, Result
-from parity.stats.inputs import Data, check_count, numeric_frame
+from parity.stats.inputs import Data, check_choice, check_count, numeric_frame
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -36,6 +37,7 @@ class CaseGroups(Result):
         yield self.centres.assign(cases=self.groups.value_counts())
 
 
+@r_conventions(abbreviated=("method",), spellings={"method": {"ward": "ward.D"}})
 def group_cases(scores: Data, k: int, method: Linkage = "ward.D2") -> CaseGroups:
     """Group cases by their scores, as R's ``cutree(hclust(dist(scores), method), k)``.
 
@@ -64,12 +66,14 @@ def group_cases(scores: Data, k: int, method: Linkage = "ward.D2") -> CaseGroups
     >>> parity.group_cases([[0, 0], [0, 1], [5, 5], [6, 5]], 2).groups.tolist()
     [1, 1, 2, 2]
     """
+    check_choice("method", method, Linkage)
     frame = numeric_frame(scores)
     complete = frame.notna().all(axis=1).to_numpy()
     if complete.sum() < 2:
         raise Refusal("Fewer than two cases have every score. Impute the rest.", "too_few_rows")
-    tree = hclust(dist(frame[complete]), method)
+    rows = frame[complete]
+    tree = tree_of(distance_matrix(rows.to_numpy()), rows.index, method, np.ones(len(rows)))
     numbers = cutree(tree, check_count("k", k, least=0)).to_numpy()
     groups = pd.Series(pd.NA, index=frame.index, dtype="Int64", name="group")
     groups.iloc[np.flatnonzero(complete)] = numbers
-    return CaseGroups(groups, frame[complete].groupby(numbers).mean(), tree)
+    return CaseGroups(groups, rows.groupby(numbers).mean(), tree)

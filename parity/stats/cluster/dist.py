@@ -1,21 +1,29 @@
 """Distances between rows, as R's `dist`."""
 
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-from scipy.spatial.distance import pdist, squareform
+from scipy.spatial.distance import cdist
 
 from parity.errors import InputError
 from parity.stats.conventions import r_conventions
 from parity.stats.inputs import Data, Floats, check_choice, check_number, numeric_frame
+from parity.stats.numerics.threads import side_by_side
 
 Metric = Literal["euclidean", "maximum", "manhattan", "canberra", "binary", "minkowski"]
 
 # The matrix alone then takes 3.2 GB.
 MAX_ROWS = 20_000
 # Where no cell is left out, scipy adds these terms in R's order.
-_IN_SCIPY = {"euclidean": "euclidean", "maximum": "chebyshev", "manhattan": "cityblock"}
+_IN_SCIPY: dict[str, Any] = {
+    "euclidean": "euclidean",
+    "maximum": "chebyshev",
+    "manhattan": "cityblock",
+    "canberra": "canberra",
+}
+_STRIP = 64
 
 
 @r_conventions(
@@ -57,37 +65,55 @@ def dist(x: Data, method: Metric = "euclidean", p: float = 2) -> pd.DataFrame:
     check_choice("method", method, Metric)
     check_number("p", p, 0, strictly=True)
     frame = numeric_frame(x, infinite=True)
-    if len(frame) > MAX_ROWS:
-        raise InputError(
-            f"{len(frame):,} rows are too many for a distance matrix. "
-            f"Give a sample of at most {MAX_ROWS:,}."
-        )
-    values = frame.to_numpy()
-    if method in _IN_SCIPY and np.isfinite(values).all():
-        metric: Any = _IN_SCIPY[method]
-        distances = squareform(pdist(np.ascontiguousarray(values), metric))
-    else:
-        distances = _row_by_row(values, method, p)
+    distances = distance_matrix(frame.to_numpy(), method, p)
     return pd.DataFrame(distances, index=frame.index, columns=frame.index, copy=False)
 
 
-def _row_by_row(values: Floats, method: Metric, p: float) -> Floats:
-    # Rows lie along the last axis, so terms are added column by column as in R, and ties stay ties.
-    columns = np.ascontiguousarray(values.T)
-    distances = np.zeros((len(values), len(values)))
-    for i in range(len(values) - 1):
-        with np.errstate(invalid="ignore"):
-            found = _from_one(columns[:, i, None], columns[:, i:], method, p)[1:]
-        distances[i, i + 1 :] = distances[i + 1 :, i] = found
+def distance_matrix(values: Floats, method: Metric = "euclidean", p: float = 2) -> Floats:
+    if len(values) > MAX_ROWS:
+        raise InputError(
+            f"{len(values):,} rows are too many for a distance matrix. "
+            f"Give a sample of at most {MAX_ROWS:,}."
+        )
+    rows, distances = np.ascontiguousarray(values), np.empty((len(values), len(values)))
+    # Canberra's distance leaves out a column in which both rows are zero.
+    zeros = (rows == 0).sum(axis=0).max() if method == "canberra" else 0
+    whole = method in _IN_SCIPY and zeros < 2 and np.isfinite(rows).all()
+
+    def fill(start: int) -> None:
+        """A strip of rows from the diagonal on, and its mirror image."""
+        strip, onward = slice(start, start + _STRIP), rows[start:]
+        found = (
+            cdist(rows[strip], onward, _IN_SCIPY[method])
+            if whole
+            else _row_by_row(onward, method, p)
+        )
+        distances[strip, start:], distances[start:, strip] = found, found.T
+
+    jobs = (partial(fill, start) for start in range(0, len(rows), _STRIP))
+    list(side_by_side(jobs, _STRIP * len(rows), _STRIP * 1_000))
+    np.fill_diagonal(distances, 0)
     return distances
 
 
+def _row_by_row(rows: Floats, method: Metric, p: float) -> Floats:
+    """The first strip of rows against all."""
+    # Rows lie along the last axis, so terms are added column by column as in R, and ties stay ties.
+    columns = np.ascontiguousarray(rows.T)
+    with np.errstate(invalid="ignore"):
+        found = [_from_one(row[:, None], columns, method, p) for row in rows[:_STRIP]]
+    return np.array(found)
+
+
 def _from_one(row: Floats, others: Floats, method: Metric, p: float) -> Floats:
-    terms = np.abs(others - row)
+    terms = others - row
+    np.abs(terms, out=terms)
     if method == "canberra":
-        terms = np.where(np.isinf(terms), 1.0, terms / (np.abs(others) + np.abs(row)))
+        infinite = np.isinf(terms)
+        terms /= np.abs(others) + np.abs(row)
+        terms[infinite] = 1
     absent = ~np.isfinite(terms) if method == "binary" else np.isnan(terms)
-    used = len(terms) - absent.sum(axis=0)
+    used = len(terms) - absent.sum(axis=0, dtype=np.int32)
     share = np.where(used, used / len(terms), np.nan)
     terms[absent] = 0
 

@@ -3,13 +3,15 @@
 import numpy as np
 import pandas as pd
 from scipy.cluster.hierarchy import cophenet, linkage
+from scipy.linalg import issymmetric
 from scipy.spatial.distance import squareform
 
 from parity.errors import InputError
 from parity.stats.correlation.matrices import (
     is_correlation,
-    read_correlations,
+    refuse_asymmetry,
     refuse_shuffled,
+    refuse_undefined,
 )
 from parity.stats.inputs import Data, Floats, check_flags, check_number, numeric_frame
 from parity.stats.numerics.ties import round_ties
@@ -92,13 +94,17 @@ def fuzzy_cluster(r: Data, level: float = 0.885, signed: bool = False) -> "pd.Se
 def _single_linkage(r: Data, signed: bool) -> tuple[Floats, pd.Index]:
     """As scipy gives it, on one minus the similarities."""
     check_flags(signed=signed)
-    frame = numeric_frame(r)
+    frame = numeric_frame(r, copy=False)
     refuse_shuffled(frame)
     if not is_correlation(frame):
         raise InputError(
             "r is not a correlation matrix: square, within ±1, with ones on the diagonal. "
             "Give cor(x)."
         )
-    pairs = squareform(read_correlations(frame)[0].to_numpy().T, checks=False)
+    refuse_asymmetry(frame)
+    refuse_undefined(frame, None)
+    matrix = frame.to_numpy()
+    as_stored = matrix.flags.c_contiguous and issymmetric(matrix)
+    pairs = squareform(matrix if as_stored else matrix.T, checks=False)
     distances = np.maximum(1 - (pairs if signed else np.abs(pairs)), 0) / 2
     return linkage(distances, "single") if len(pairs) else np.empty((0, 4)), frame.columns

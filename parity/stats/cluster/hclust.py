@@ -131,21 +131,24 @@ def hclust(d: Data, method: Linkage = "complete", members: Data | None = None) -
     distances, labels = _read_distances(d)
     if len(labels) < 2:
         raise Refusal("One object cannot be clustered. Give two or more.", "too_few_variables")
-    if np.isnan(distances).any():
+    if np.isnan(distances.min()):
         first, second = labels[np.argwhere(np.isnan(distances))[0]]
         raise Refusal(
             f"The distance between {quoted(first)} and {quoted(second)} is missing. Drop one of "
             "them.",
             "missing_values",
         )
-    sizes = read_members(members, d, len(labels))
+    return tree_of(distances, labels, method, read_members(members, d, len(labels)))
 
+
+def tree_of(distances: Floats, labels: "pd.Index[Any]", method: Linkage, sizes: Floats) -> Tree:
+    """The symmetric matrix and the sizes are used up."""
     if method == "ward.D2":
         merge, squares = _agglomerate(np.square(distances, out=distances), sizes, "ward.D")
         height = np.sqrt(squares)
     else:
         merge, height = _agglomerate(distances, sizes, method)
-    return Tree(merge, height, _leaves(merge), labels, method)
+    return Tree(merge, height, _leaves(merge)[0], labels, method)
 
 
 def read_members(members: Any, d: Data, count: int) -> Floats:
@@ -182,7 +185,8 @@ def _by_label(members: "pd.Series[Any]", labels: "pd.Index[Any] | None") -> "pd.
 def _read_distances(d: Data) -> tuple[Floats, "pd.Index[Any]"]:
     """A new symmetric matrix from the lower triangle, and the objects' labels."""
     # Cases may share a name, so the labels are kept apart from the check of the numbers.
-    frame = numeric_frame(d.to_numpy() if isinstance(d, pd.DataFrame) else d)
+    bare = d.to_numpy() if isinstance(d, pd.DataFrame) else d
+    frame = numeric_frame(bare, copy=False)
     given = frame.to_numpy()
     n = isqrt(2 * len(given)) + 1
     if np.ndim(d) == 1 and len(given) == n * (n - 1) // 2:
@@ -221,7 +225,7 @@ def _agglomerate(distances: Floats, sizes: Floats, method: str) -> tuple[Integer
     n, update = len(distances), _UPDATES[method]
     neighbour, nearest = np.full(n, -1), np.full(n, np.inf)
     # Added to a row as it is read, since writing down a column of the matrix is slow.
-    gone = np.zeros(n)
+    gone, left = np.zeros(n), np.arange(n)
 
     def look(slot: int) -> None:
         later = distances[slot, slot + 1 :] + gone[slot + 1 :]
@@ -242,8 +246,8 @@ def _agglomerate(distances: Floats, sizes: Floats, method: str) -> tuple[Integer
         joined = update(distances[i], distances[j], height[step], sizes[i], sizes[j], sizes)
         gone[j] = nearest[j] = np.inf
         joined += gone
-        left = (gone == 0).nonzero()[0]
-        distances[i], distances[left, i] = joined, joined[left]
+        left = left[left != j]
+        distances[i], distances[:, i][left] = joined, joined[left]
         neighbour[j] = -1
         sizes[i] += sizes[j]
 
@@ -257,15 +261,18 @@ def _agglomerate(distances: Floats, sizes: Floats, method: str) -> tuple[Integer
     return np.array(merge), height
 
 
-def _leaves(merge: Integers) -> Integers:
-    children, waiting, order = merge.tolist(), [len(merge)], []
+def _leaves(merge: Integers) -> tuple[Integers, Integers]:
+    """The objects from left to right, and the merge that joins each to the one before it."""
+    children, waiting, leaves = merge.tolist(), [(len(merge), 0)], []
     while waiting:
-        node = waiting.pop()
+        node, joined = waiting.pop()
         if node < 0:
-            order.append(-node)
+            leaves.append((-node, joined))
         else:
-            waiting += reversed(children[node - 1])
-    return np.array(order)
+            left, right = children[node - 1]
+            waiting += (right, node), (left, joined)
+    order, joins = np.array(leaves).T.copy()
+    return order, joins
 
 
 @overload
@@ -307,7 +314,7 @@ def cutree(
     """
     cuts = _given(tree, k, h)
     counts = [_count_at(tree, cut) if k is None else cut for cut in cuts]
-    groups = [_groups(tree, _check_range(count, 1, len(tree.order))) for count in counts]
+    groups = _groups(tree, [_check_range(count, 1, len(tree.order)) for count in counts])
     if np.asarray(h if k is None else k).ndim == 0:
         return pd.Series(groups[0], index=tree.labels, name="group")
     return pd.DataFrame(np.transpose(groups), index=tree.labels, columns=pd.Index(cuts))
@@ -365,7 +372,7 @@ def rect_hclust(
                 "out_of_range",
             )
         cut = max(2, len(tree.height) - below[-1])
-    groups = _groups(tree, _check_range(cut, 2, len(tree.order) - 1))
+    [groups] = _groups(tree, [_check_range(cut, 2, len(tree.order) - 1)])
     groups[tree.order - 1] = pd.factorize(groups[tree.order - 1])[0] + 1
     boxes = pd.Series(groups, index=tree.labels, name="group")
     if x is not None and which is not None:
@@ -408,12 +415,8 @@ def _check_range(k: float, least: int, most: int) -> int:
     return check_count("k", k)
 
 
-def _groups(tree: Tree, k: int) -> Integers:
-    """Hand each of the first n − k merges' number down to its leaves, the latest merge first."""
-    n = len(tree.order)
-    # Merges count up from the front and objects down from the back, as their own numbers index.
-    owner = list(range(2 * n))
-    for step, (left, right) in reversed(list(enumerate(tree.merge[: n - k].tolist(), 1))):
-        owner[left] = owner[right] = owner[step]
-    groups: Integers = pd.factorize(np.array(owner[: n - 1 : -1]))[0] + 1
-    return groups
+def _groups(tree: Tree, counts: Sequence[int]) -> list[Integers]:
+    """A group is a run of leaves, which ends where one of the last k − 1 merges joins it on."""
+    order, joins = _leaves(tree.merge)
+    places = order.argsort()
+    return [pd.factorize((joins > len(order) - k).cumsum()[places])[0] + 1 for k in counts]

@@ -169,9 +169,9 @@ def _starts(
         return [start.to_numpy()]
     count, stream = check_count("centers", centers), RandomStream(seed)
     if tries == 1 and count <= len(values):
-        start = values[stream.sample(len(values), count)]
-        if len(set(map(tuple, start.tolist()))) == count:
-            return [start]
+        drawn = values[stream.sample(len(values), count)]
+        if len(set(map(tuple, drawn.tolist()))) == count:
+            return [drawn]
     distinct = frame.drop_duplicates().to_numpy()
     if len(distinct) < count:
         raise Refusal(

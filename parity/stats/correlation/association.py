@@ -472,13 +472,16 @@ def tau_of(tables: Floats, direction: Direction) -> Floats:
 
 def cramer_v_of(tables: Floats, correct: bool = True) -> Floats:
     """Cramér's V, by default with Bergsma's correction for its bias."""
-    rows, columns = tables.sum(axis=-1, keepdims=True), tables.sum(axis=-2, keepdims=True)
-    n = tables.sum(axis=(-2, -1))
+    rows, columns = np.einsum("...ij->...i", tables), np.einsum("...ij->...j", tables)
+    n = np.einsum("...i->...", rows)
     # Residuals, rather than Σ N²/rc − 1, leave independence at 0 and not at the root of a rounding.
-    margins = rows * columns
-    residuals = ratio(tables * n[..., None, None] - margins, n[..., None, None])
-    phi_squared = np.nansum(ratio(residuals**2, margins), axis=(-2, -1))
-    r, c = ((margin > 0).sum(axis=(-2, -1)) - 1 for margin in (rows, columns))
+    margins = rows[..., None] * columns[..., None, :].astype(float)
+    residuals = tables * n[..., None, None].astype(float)
+    residuals -= margins
+    residuals /= np.where(n > 0, n, 1)[..., None, None]
+    margins[margins == 0] = np.inf
+    phi_squared = np.einsum("...ij,...ij->...", residuals, residuals / margins)
+    r, c = ((margin > 0).sum(axis=-1) - 1 for margin in (rows, columns))
     if not correct:
         return np.sqrt(ratio(phi_squared, np.minimum(r, c)))
     unbiased = np.maximum(phi_squared - ratio(r * c, n - 1), 0)

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from scipy.linalg import issymmetric
 
 from parity.errors import InputError, Refusal, warn
 from parity.stats.conventions import r_conventions
@@ -10,6 +11,7 @@ from parity.stats.inputs import Data, Floats, Integers, check_number, numeric_fr
 from parity.stats.numerics.linalg import (
     eigen,
     eigenvalues,
+    is_clearly_definite,
     is_positive_definite,
     is_singular,
     is_zero,
@@ -26,7 +28,7 @@ def is_correlation(frame: pd.DataFrame, tolerance: float = _ROUNDING) -> bool:
     return (
         len(values) == values.shape[1]
         and bool(np.abs(values.diagonal() - 1).max() <= tolerance)
-        and not (np.abs(values) > 1 + tolerance).any()
+        and not ((values > 1 + tolerance).any() or (values < -1 - tolerance).any())
     )
 
 
@@ -119,6 +121,8 @@ def refuse_constants(frame: pd.DataFrame, consequence: str) -> None:
 
 def refuse_singular(r: pd.DataFrame, consequence: str, n_obs: int | None = None) -> None:
     """Refuse a matrix that is not positive definite, and say why it is not."""
+    if is_clearly_definite(r.to_numpy()):
+        return
     values = eigenvalues(r.to_numpy())
     if not is_singular(values):
         if values[-1] > 0:
@@ -160,7 +164,7 @@ def refuse_shuffled(matrix: pd.DataFrame) -> None:
 
 def refuse_asymmetry(r: pd.DataFrame) -> None:
     values = r.to_numpy()
-    if np.array_equal(values, values.T):
+    if issymmetric(values):
         return
     blank = np.isnan(values)
     if uneven := [*asymmetric_cells(r).tolist(), *np.argwhere(blank != blank.T).tolist()]:
@@ -219,6 +223,8 @@ def cor_smooth(x: Data, eig_tol: float = 1e-12) -> pd.DataFrame:
 
 def smoothed(r: Floats, eig_tol: float = 1e-12) -> Floats:
     """`r` itself, not a copy, where it needs no smoothing."""
+    if is_clearly_definite(r):
+        return r
     eigenvalues, vectors = eigen(r)
     # R asks whether the least is under ε, which for a singular matrix is a matter of rounding.
     if is_positive_definite(eigenvalues):

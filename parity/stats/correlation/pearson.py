@@ -74,7 +74,9 @@ def moments(x: Floats, y: Floats | None = None) -> Moments:
     n = np.maximum(counts, 1)
     (sum_x, squares_x), (sum_y, squares_y) = sums_x[..., right.patterns], sums_y[..., left.patterns]
     spread_x, spread_y = squares_x - sum_x**2 / n, squares_y - sum_y**2 / n.T
-    products -= sum_x * sum_y.T / n
+    shares = sum_x * sum_y.T
+    shares /= n
+    products -= shares
     found = Moments(
         counts,
         left.side(sum_x / n, spread_x),
@@ -116,8 +118,11 @@ def correlation(
 ) -> Floats:
     """Products over the root of both spreads, within ±1, where both have any."""
     scale = np.sqrt(np.maximum(spread_x, 0)) * np.sqrt(np.maximum(spread_y, 0))
-    result = np.full(products.shape, undefined, dtype=float)
-    np.divide(products, scale, out=result, where=scale > 0)
+    if products.ndim and scale.shape == products.shape and (scale > 0).all():
+        result: Floats = np.divide(products, scale, out=scale)
+    else:
+        result = np.full(products.shape, undefined, dtype=float)
+        np.divide(products, scale, out=result, where=scale > 0)
     return np.clip(result, -1, 1, out=result)
 
 

@@ -24,6 +24,7 @@ from parity.stats.factor.scores import ScoreMethod, score, score_weights
 from parity.stats.inputs import Data, Floats, check_choice, check_count, check_number, numeric_frame
 from parity.stats.numerics.lbfgsb import R_ITERATIONS, Minimum, minimise
 from parity.stats.numerics.random import RandomStream, Seed
+from parity.stats.numerics.threads import threads_for
 from parity.stats.rotation.gradient_projection import Algorithm
 from parity.stats.rotation.options import RotationOptions, spelt_out
 from parity.stats.rotation.orientation import (
@@ -251,10 +252,11 @@ def _search(
 ) -> Minimum:
     """The best of the starts that converge as in R or, if none does, the best optimum."""
     patience = maxit if departures.as_r else max(maxit, PATIENT_ITERATIONS)
-    ends = [
-        minimise(likelihood, start, lower=lower, upper=1, scale=PARSCALE, iterations=patience)
-        for start in starts
-    ]
+    with threads_for(len(starts[0])):  # set once, and not for each step
+        ends = [
+            minimise(likelihood, start, lower=lower, upper=1, scale=PARSCALE, iterations=patience)
+            for start in starts
+        ]
     in_time = [end for end in ends if end.converged and end.iterations <= maxit]
     if in_time and (departures.as_r or not noise):
         return min(in_time, key=lambda end: end.value)

@@ -1,8 +1,6 @@
 """Horn's parallel analysis, as psych's `fa.parallel`, draw for draw."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Literal, NamedTuple, Self
@@ -23,6 +21,7 @@ from parity.stats.factor.one_factor import multiple_correlations, one_factor_val
 from parity.stats.factor.sample import read_sample
 from parity.stats.inputs import Data, Floats, check_choice, check_count, check_flags, check_number
 from parity.stats.numerics.linalg import cov2cor, eigenvalues
+from parity.stats.numerics.memo import memo
 from parity.stats.numerics.random import RandomStream, Seed
 from parity.stats.numerics.threads import side_by_side, threads_for
 
@@ -278,8 +277,9 @@ def fa_parallel(
         if fa == "pc"
         else partial(_factor_values, fm=fm, count=count, smc=smc, departures=departures)
     )
+    # Analyses of one size under one seed have the same noise.
     shape = (seed, draws, iterations, n, p) if rows is None and isinstance(seed, int) else None
-    shared = _shared.get() if shape and iterations * p * p <= _MAX_SHARED_CELLS else None
+    shared = memo() if shape and iterations * p * p <= _MAX_SHARED_CELLS else None
     association = partial(_association, kind=cor, use=use, correct=correct)
 
     def sources() -> Iterator[Callable[[], _Noise]]:
@@ -332,19 +332,6 @@ class _Noise(NamedTuple):
     @classmethod
     def of(cls, r: Floats) -> Self:
         return cls(r, eigenvalues(r))
-
-
-_shared: ContextVar[dict[object, list[_Noise]] | None] = ContextVar("shared", default=None)
-
-
-@contextmanager
-def shared_noise() -> Iterator[None]:
-    """Meanwhile, analyses of one size under one seed simulate their matrices only once."""
-    token = _shared.set({})
-    try:
-        yield
-    finally:
-        _shared.reset(token)
 
 
 def _factor_values(

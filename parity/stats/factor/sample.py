@@ -12,7 +12,7 @@ from parity.stats.correlation.cor import Use, case_weights, cor, cov, refuse_mis
 from parity.stats.correlation.matrices import (
     is_correlation,
     is_matrix,
-    read_correlations,
+    refuse_asymmetry,
     refuse_constants,
     refuse_shuffled,
     refuse_undefined,
@@ -133,16 +133,18 @@ def read_matrix(frame: pd.DataFrame, n_obs: int | None, *, covar: bool = False) 
             f"Variable {quoted(frame.columns[flat][0])} has no variance in the matrix. Drop it.",
             "constant",
         )
-    standard = pd.DataFrame(cov2cor(values), columns=frame.columns)
+    standard = pd.DataFrame(cov2cor(values), columns=frame.columns, copy=False)
     if not is_correlation(standard):
         raise InputError(
             "The table is square, but as a covariance matrix it implies correlations beyond ±1. "
             "Give the raw data, or a correlation or covariance matrix."
         )
-    correlations = read_correlations(standard)[0]
-    table = frame.set_axis(frame.columns) if covar else correlations
+    refuse_asymmetry(standard)
+    refuse_undefined(standard, None)
+    matrix, names = values if covar else standard.to_numpy(), frame.columns
     count = None if n_obs is None else check_count("n_obs", n_obs, 2)
-    return Sample((table + table.T) / 2, None, count, covar, frame)
+    table = pd.DataFrame((matrix + matrix.T) / 2, names, names, copy=False)
+    return Sample(table, None, count, covar, frame)
 
 
 def check_row_count(rows: pd.DataFrame, n_obs: int | None) -> None:

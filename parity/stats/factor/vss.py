@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
+from scipy.linalg.blas import dger
 
 from parity.errors import InputError
 from parity.stats.conventions import r_conventions
@@ -181,12 +182,13 @@ def vss(
 def minimum_average_partial(r: Floats, most: int) -> Floats:
     """The mean squared correlation that is left once 1 to `most` components are partialled out."""
     values, vectors = eigen(r)
-    left, size, means = r.copy(), len(r), np.full(most, np.nan)
+    left, size, means = r.copy("F"), len(r), np.full(most, np.nan)
+    squares = np.empty_like(left)
     for count in range(min(most, size - 1)):
-        left -= values[count] * np.outer(vectors[:, count], vectors[:, count])
+        left = dger(-values[count], vectors[:, count], vectors[:, count], a=left, overwrite_a=True)
         variances = left.diagonal()
         if (variances > _USED_UP * r.diagonal()).all():
-            means[count] = ((left**2 / variances).sum(axis=1) / variances).sum() - size
+            means[count] = (1 / variances) @ np.square(left, out=squares) @ (1 / variances) - size
     return np.asarray(means / (size * (size - 1)))
 
 

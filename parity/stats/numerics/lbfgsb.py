@@ -22,6 +22,7 @@ _Pair = tuple[Floats, Floats]
 
 R_ITERATIONS = 100
 _MEMORY = 5
+_SIGNS = np.resize([1.0, -1.0], 2 * _MEMORY)
 _MIN_RELATIVE_DECREASE = 1e7 * EPSILON
 _NO_PULL = 1e-12  # a gradient that is only rounding
 _LONGEST_STEP = 1e10
@@ -71,14 +72,14 @@ class _Hessian:
             step, change = pairs[-1]
             self.theta = float(change @ change / (step @ change))
         self.vectors = np.zeros((2 * len(pairs), size))
-        self.signs = np.resize([1.0, -1.0], 2 * len(pairs))
+        self.signs = _SIGNS[: 2 * len(pairs)]
         for at, (step, change) in enumerate(pairs):
-            pushed = self.times(step)
-            self.vectors[2 * at] = change / np.sqrt(step @ change)
-            self.vectors[2 * at + 1] = pushed / np.sqrt(step @ pushed)
+            pushed = self.times(step) if at else self.theta * step
+            np.divide(change, np.sqrt(step.dot(change)), self.vectors[2 * at])
+            np.divide(pushed, np.sqrt(step.dot(pushed)), self.vectors[2 * at + 1])
 
     def times(self, vector: Floats) -> Floats:
-        update: Floats = (self.signs * (self.vectors @ vector)) @ self.vectors
+        update: Floats = (self.signs * self.vectors.dot(vector)).dot(self.vectors)
         return self.theta * vector + update
 
     def solve(self, free: Flags, vector: Floats) -> Floats:
@@ -193,8 +194,8 @@ def minimise(
 
 
 def _is_stationary(here: _Point, box: _Box) -> bool:
-    pulled = np.abs(here.gradient) > _NO_PULL
-    return not (box.reach(here.x, -here.gradient)[pulled] > 0).any()
+    down, up = here.gradient > _NO_PULL, here.gradient < -_NO_PULL
+    return not ((down & (here.x > box.lower)).any() or (up & (here.x < box.upper)).any())
 
 
 def _advance(

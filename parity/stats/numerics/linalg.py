@@ -1,15 +1,23 @@
 """The linear algebra of symmetric matrices that the methods share."""
 
+from collections.abc import Callable
+from copy import deepcopy
+from typing import TypeVar
+
 import numpy as np
-from scipy.linalg import eigh
+from scipy.linalg import eigh, lapack
 
 from parity.stats.inputs import Floats
+from parity.stats.numerics.memo import memo
 from parity.stats.numerics.threads import threads_for
 
 EPSILON = float(np.finfo(float).eps)
 # Rounding leaves a zero eigenvalue at a few ε times the largest; smoothing leaves it at 1e-10.
 SINGULAR_RATIO = 1e-14
 _TIED = 1e-12
+_REMEMBERED_FROM = 300
+
+Outcome = TypeVar("Outcome")
 
 
 def eigen(matrix: Floats, leading: int | None = None) -> tuple[Floats, Floats]:
@@ -17,16 +25,47 @@ def eigen(matrix: Floats, leading: int | None = None) -> tuple[Floats, Floats]:
     size = len(matrix)
     wanted = None if leading is None or leading + 1 >= size else (size - leading - 1, size - 1)
     with threads_for(size):
-        values, vectors = eigh(matrix, subset_by_index=wanted, check_finite=False)
+        values, vectors = (
+            eigh(matrix, subset_by_index=wanted, check_finite=False)
+            if wanted
+            else _once(_all_pairs, matrix)
+        )
         if wanted and values[1] - values[0] <= _TIED * abs(values[-1]):
             # A tie leaves the last vector to the method, and R's is that for all of them.
-            values, vectors = eigh(matrix, check_finite=False)
+            values, vectors = _once(_all_pairs, matrix)
     return values[::-1][:leading], vectors[:, ::-1][:, :leading]
 
 
 def eigenvalues(matrix: Floats) -> Floats:
     """In descending order."""
-    return np.linalg.eigvalsh(matrix)[::-1].astype(float)
+    return _once(np.linalg.eigvalsh, matrix)[::-1].astype(float)
+
+
+def _all_pairs(matrix: Floats) -> tuple[Floats, Floats]:
+    return eigh(matrix, check_finite=False)
+
+
+def _once(decompose: Callable[[Floats], Outcome], matrix: Floats) -> Outcome:
+    """While `remembering`, a large matrix is not decomposed twice running."""
+    if len(matrix) < _REMEMBERED_FROM or (known := memo()) is None:
+        return decompose(matrix)
+    last: tuple[Floats, Outcome] | None = known.get(decompose)
+    if last is None or not np.array_equal(last[0], matrix):
+        last = known[decompose] = matrix.copy("K"), decompose(matrix)
+    return deepcopy(last[1])
+
+
+def is_above(matrix: Floats, floor: float) -> bool:
+    """Whether every eigenvalue tops `floor`, which Cholesky tells far sooner than they would."""
+    lowered = np.array(matrix, order="F")
+    np.fill_diagonal(lowered, matrix.diagonal() - floor)
+    root, refused = lapack.dpotrf(lowered, lower=1, clean=0, overwrite_a=1)
+    return not refused and bool(np.isfinite(root[-1, -1]))
+
+
+def is_clearly_definite(matrix: Floats) -> bool:
+    """If not, only `is_positive_definite` can tell."""
+    return is_above(matrix, 1e3 * SINGULAR_RATIO * abs(matrix.trace()))
 
 
 def is_zero(values: Floats) -> "np.typing.NDArray[np.bool_]":
@@ -67,7 +106,10 @@ def largest_difference(first: Floats, second: Floats) -> float:
 
 
 def nearest_orthogonal(matrix: Floats) -> Floats:
-    left, _, right = np.linalg.svd(matrix)
+    # Rotations ask this thousands of times of a tiny matrix, where numpy's wrapper costs as much.
+    left, _, right, failed = lapack.dgesdd(matrix)
+    if failed:
+        raise np.linalg.LinAlgError("SVD did not converge")
     return np.asarray(left @ right, dtype=float)
 
 

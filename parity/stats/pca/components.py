@@ -165,7 +165,8 @@ def prcomp(
     refuse_missing(frame, _IF_MISSING)
     centres, spreads = centres_and_spreads(frame, center, scale)
     _refuse_constant(frame.columns, spreads, "it cannot be scaled to unit variance")
-    standard = (frame.to_numpy() - centres) / spreads
+    standard = frame.to_numpy() - centres
+    standard /= spreads
     singular_values, axes = singular_axes(standard)
     names = [f"PC{number}" for number in range(1, len(axes) + 1)]
     rotation = pd.DataFrame(axes.T, index=frame.columns, columns=names)
@@ -238,8 +239,8 @@ def princomp(
         frame, rows = chosen_rows(x, subset, na_action)
         _refuse_incomplete(frame)
         means = centres_and_spreads(frame, True, False)[0]
-        centred = frame - means
-        covariance = centred.T.dot(centred) / len(frame)
+        centred = frame.to_numpy() - means
+        covariance = pd.DataFrame(centred.T @ centred / len(frame), frame.columns, frame.columns)
     elif covmat is not None and (x is None or center is not None):
         covariance = _matrix(covmat)
         means = None if center is None else per_column("center", center, covariance)

@@ -41,7 +41,8 @@ def has_equal_columns(loadings: pd.DataFrame) -> bool:
 
 def is_undecided(loadings: pd.DataFrame) -> bool:
     """The same, or it decides a sign."""
-    balanced = loadings.sum().abs() <= TIE * loadings.abs().max()
+    values = loadings.to_numpy()
+    balanced = np.abs(values.sum(axis=0)) <= TIE * np.abs(values).max(axis=0)
     return has_equal_columns(loadings) or bool(balanced.any())
 
 
@@ -80,12 +81,12 @@ def arranged(rotation: Rotation, prefix: str, *, with_phi: bool = False) -> Rota
     loadings, phi = rotation.loadings.to_numpy(), rotation.phi
     structure = loadings @ phi.to_numpy() if with_phi and phi is not None else loadings
     order = descending_order(loadings, (loadings * structure).sum(axis=0))
-    rotmat = (rotation.rotmat * signs(loadings)).set_axis(numbered(prefix, len(order)), axis=1)
-    arranged = rotmat.iloc[:, order]
-    if is_undecided(rotation.unrotated) or has_equal_columns(rotation.loadings):
-        # The numbers would say nothing, and vary.
-        arranged.columns = rotmat.columns
-    return replace(rotation, rotmat=arranged)
+    names = numbered(prefix, len(order))
+    # Where rounding decides the order, the numbers would say nothing, and vary.
+    if not (is_undecided(rotation.unrotated) or has_equal_columns(rotation.loadings)):
+        names = [names[at] for at in order]
+    rotmat = (rotation.rotmat.to_numpy() * signs(loadings))[:, order]
+    return replace(rotation, rotmat=pd.DataFrame(rotmat, rotation.rotmat.index, names))
 
 
 def psych_rot_mat(raw: Rotation, final: Rotation, departures: Departures) -> pd.DataFrame | None:

@@ -103,7 +103,8 @@ class Rotation(Result):
 
     @cached_property
     def loadings(self) -> pd.DataFrame:
-        return self.unrotated @ self.rotmat
+        rotated = self.unrotated.to_numpy() @ self.rotmat.to_numpy()
+        return pd.DataFrame(rotated, self.unrotated.index, self.rotmat.columns, copy=False)
 
     @property
     def th(self) -> pd.DataFrame:
@@ -111,7 +112,10 @@ class Rotation(Result):
 
     @cached_property
     def phi(self) -> pd.DataFrame | None:
-        return self.th.T @ self.th if self.method in OBLIQUE else None
+        if self.method not in OBLIQUE:
+            return None
+        inverse, names = np.linalg.inv(self.rotmat.to_numpy()), self.rotmat.columns
+        return pd.DataFrame(inverse @ inverse.T, names, names, copy=False)
 
     def _blocks(self) -> Iterable[Block]:
         yield f"Loadings after {self.method}" + (", Kaiser-normalised" if self.normalize else "")
@@ -204,7 +208,7 @@ def _best_descent(
 
 def _unit_rows(loadings: pd.DataFrame) -> Floats:
     """Kaiser's normalisation."""
-    lengths = np.linalg.norm(loadings, axis=1)
+    lengths = np.linalg.norm(loadings.to_numpy(), axis=1)
     empty = lengths <= _NO_LOADING * lengths.max()
     if empty.any():
         raise Refusal(

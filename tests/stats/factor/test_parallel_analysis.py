@@ -11,8 +11,9 @@ import parity
 from parity.errors import InputError, ParityWarning, Refusal
 from parity.stats.factor.extraction import extract
 from parity.stats.factor.one_factor import one_factor_values
-from parity.stats.factor.parallel_analysis import Spectrum, shared_noise, simulate
+from parity.stats.factor.parallel_analysis import Spectrum, simulate
 from parity.stats.numerics.linalg import eigenvalues
+from parity.stats.numerics.memo import remembering
 from parity.stats.numerics.random import RandomStream
 from parity.validation.engines import ask_r
 from parity.validation.specs.fa_parallel import FA_PARALLEL
@@ -95,7 +96,7 @@ def test_neither_threads_nor_shared_noise_change_a_digit(draws):
     options = {"n_obs": 300, "n_iter": 5, "seed": 1, "draws": draws}
     with threadpool_limits(1):
         alone = parity.fa_parallel(r, **options)
-    with threadpool_limits(2), shared_noise():
+    with threadpool_limits(2), remembering():
         parity.fa_parallel(r, fa="pc", **options)
         again = parity.fa_parallel(r, **options)
         other = parity.fa_parallel(r, **options | {"seed": 2})
