@@ -12,7 +12,7 @@ from parity.evidence.screening_selection import Changes, Kind
 from parity.evidence.values import Record
 from parity.stats.cluster.hclust import Linkage
 from parity.stats.factor.extraction import Method
-from parity.stats.rotation.rotate import Usual
+from parity.stats.rotation.rotate import Further, Usual
 from parity.stats.scaling import Scaling
 from parity.tables.options import TableFormat
 
@@ -25,8 +25,8 @@ Correlation = Literal["pearson", "spearman", "kendall", "polychoric"]
 MAX_VIF = 10_000
 """Beyond this a VIF is mostly rounding error, and is given as infinite."""
 
-# Not those with several minima, at which the releases of R that check a run end differently.
-Rotate = Literal[Usual, "promax_spss", "cluster", "quartimin"]
+# All but those that need a target.
+Rotate = Literal[Usual, Further]
 _NORMALIZE = 'Kaiser normalisation: true, false, or "default" for what R does with that rotation.'
 
 

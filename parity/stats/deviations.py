@@ -37,6 +37,7 @@ Code = Literal[
     "unweighted_thresholds",
     "harman_weights",
     "oblique_determinacy",
+    "component_determinacy",
     "wrong_rotation_start",
     "unmatched_replicates",
     "cells_for_cases",
@@ -44,7 +45,13 @@ Code = Literal[
 ]
 
 MINOR: frozenset[Code] = frozenset(
-    {"half_misfit", "unsorted_rotation", "alpha_values", "oblique_determinacy"}
+    {
+        "half_misfit",
+        "unsorted_rotation",
+        "alpha_values",
+        "oblique_determinacy",
+        "component_determinacy",
+    }
 )
 """These change a summary, and leave loadings, scores and tests as R has them."""
 

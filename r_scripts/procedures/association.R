@@ -1,8 +1,8 @@
 # Each measure takes two columns, or a table of counts.
 
 # Empty levels are dropped first: they would change tau-c, and turn tau and V into NaN.
-observed_table <- function(x, y) {
-  counts <- if (is.null(y)) as.table(x) else table(x, y)
+observed_table <- function(x, y, usena = "no") {
+  counts <- if (is.null(y)) as.table(x) else table(x, y, exclude = if (usena == "no") c(NA, NaN), useNA = usena)
   counts[rowSums(counts) > 0, colSums(counts) > 0, drop = FALSE]
 }
 
@@ -13,8 +13,8 @@ with_limits <- function(found, ..., conf.level = NULL) {
 
 # DescTools fails or gives Inf on a table for which the measure has no divisor. That is NA here.
 measure_with <- function(measure, defined = function(counts) length(counts) > 0) {
-  function(x, y = NULL, ...) {
-    counts <- observed_table(x, y)
+  function(x, y = NULL, ..., usena = "no") {
+    counts <- observed_table(x, y, usena)
     with_limits(if (defined(counts)) measure(counts, ...) else NA_real_, ...)
   }
 }
@@ -50,8 +50,8 @@ parity_kendall_tau_b_corrected <- function(x, y = NULL, conf.level) {
   list(limits = pmin(1, pmax(-1, tau + c(-1, 1) * stats::qnorm((1 + conf.level) / 2) * sqrt(variance))))
 }
 
-parity_cramer_v <- function(x, y = NULL, correct = FALSE, conf.level = NULL, method = "ncchisq") {
-  counts <- observed_table(x, y)
+parity_cramer_v <- function(x, y = NULL, correct = FALSE, conf.level = NULL, method = "ncchisq", usena = "no") {
+  counts <- observed_table(x, y, usena)
   defined <- both_vary(counts) && (!correct || max(dim(counts)) < sum(counts))
   cramer <- function(...) if (defined) unname(DescTools::CramerV(counts, correct = correct, ...)) else NA_real_
   if (is.null(conf.level)) return(list(square = cramer()^2, limits = NULL))

@@ -97,7 +97,7 @@ fit_fa <- function(r, nfactors = 1, rotate = "oblimin", normalize = NULL, scores
     }
     fit$cis <- bootstrapped(function(rows) refit(rows, ...), x, fit, n.iter, p, corrected)
   }
-  if (corrected) fit <- with_right_misfit(fit, weighted = raw || !is.null(np.obs))
+  if (corrected) fit <- with_right_misfit(with_right_test(fit, ...), weighted = raw || !is.null(np.obs))
   if (corrected && !grice && is_proper(fit)) fit$R2 <- right_r2(plain(fit$loadings), fit$Phi)
   fields <- psych_fields(fit, rotate)
   c(fields, fa_fields(fit, !is.null(fields$statistic), covar, corrected, ...))
@@ -113,7 +113,7 @@ unrotated_fa <- function(call, x, nfactors, fm, smc, covar, corrected, listed, .
   }
   if (fm == "ols") colnames(fit$loadings) <- paste0("OLS", seq_len(nfactors))
   if (!corrected) return(fit)
-  if (fit$fm %in% c("ml", "wls", "gls", "minchi")) stop_unless_positive_definite(fit$r)
+  if (fit$fm %in% c("ml", WEIGHTED)) stop_unless_positive_definite(fit$r)
   if (fm == "alpha" && nfactors > 1) {
     start <- function(columns) if (length(smc) > 1) smc[columns] else smc
     fit$values <- alpha_values(fit$r, function(m, columns) {
@@ -121,7 +121,7 @@ unrotated_fa <- function(call, x, nfactors, fm, smc, covar, corrected, listed, .
       do.call(psych::fa, c(list(m, nfactors, fm = fm, rotate = "none", SMC = start(columns), covar = covar), limits))
     })
   }
-  if (fit$fm %in% c("wls", "gls", "minchi")) return(weighted_minimum(fit, fm, ...))
+  if (fit$fm %in% WEIGHTED) return(weighted_minimum(fit, fm, ...))
   searched <- fit$fm %in% c("minres", "uls", "ols", "ml")
   if (searched && max(abs(diag(fit$r) - 1)) > 1e-8) return(covariance_optimum(fit, ...))
   lost <- if (identical(listed, NA)) fm == "ml" && !covar && loses_its_way(fit) else "optimiser_gave_up" %in% listed
@@ -138,6 +138,8 @@ fa_fields <- function(fit, tested, covar, corrected, ..., alpha = 0.1) {
   proper <- !covar && is_proper(fit)
   coarse <- proper && all(seq_along(factors) %in% max.col(round(abs(fit$Structure), 12), "first"))
   list(
+    # Of principal axes and alpha factors, psych gives only a sum.
+    communalities = if (!fit$fm %in% c("pa", "alpha") && length(fit$communalities) > 1) column_of(fit$communalities, rownames(fit$r)),
     e_values = fit$e.values,
     rmsea = if (indexed) fit$RMSEA[[1]],
     rmsea_interval = if (indexed) rmsea_interval(fit, alpha),
@@ -178,13 +180,6 @@ right_r2 <- function(loadings, phi) {
   implied <- loadings %*% (if (is.null(phi)) t(loadings) else phi %*% t(loadings))
   structure <- if (is.null(phi)) loadings else loadings %*% phi
   colSums(structure * solve(`diag<-`(implied, 1), structure))
-}
-
-# Before 2.6, psych's R2 was always Grice's. This is what it gives now.
-as_psych_2_6_r2 <- function(fields) {
-  if (is.null(fields$r2)) return(list(r2 = NULL))
-  implied <- with(fields, tcrossprod(structure) + diag(pmax(1 - rowSums(loadings^2), 0)))
-  list(r2 = with(fields, column_of(colSums(structure * psych::Pinv(implied) %*% structure), rownames(r2))))
 }
 
 # Scores as factor.scores makes them, from any weights.
@@ -237,12 +232,6 @@ best_over_orders <- function(fit_to, x, fm) {
   values <- vapply(fits, criterion, 0)
   # The first is in the order given, and stands unless another is better by more than rounding.
   fits[[which(values <= min(values) * (1 + 1e-9))[1]]]
-}
-
-# psych's own figures for the same solution in standard units.
-scale_free <- function(fit) {
-  standard <- plain(fit$loadings) / sqrt(diag(fit$r))
-  psych::factor.stats(stats::cov2cor(fit$r), standard, fit$Phi, n.obs = fit$n.obs)
 }
 
 # psych's interval. Where its search misses a limit, the search is widened.
@@ -303,6 +292,7 @@ with_loadings <- function(fit, loadings, prefix, numbers = 1, alpha = 0.1) {
     loadings = loadings,
     Structure = loadings,
     communality = rowSums(loadings^2),
+    communalities = pmin(rowSums(loadings^2), 0.995 * diag(fit$r)),
     uniquenesses = diag(fit$r) - rowSums(loadings^2),
     Vaccounted = rbind(colSums(loadings^2))
   )))

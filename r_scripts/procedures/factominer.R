@@ -1,5 +1,7 @@
 parity_factominer_pca <- function(x, ...) {
   fit <- FactoMineR::PCA(x, ..., graph = FALSE)
+  made_up <- t(fit$call$centre + fit$call$ecart.type * cos(outer(seq_along(fit$call$centre), 1:3)))
+  fit$predicted <- stats::predict(fit, `colnames<-`(made_up, rownames(fit$var$coord)))
   values <- fit$eig[, "eigenvalue"]
   # Only up to the first component whose direction rounding decides: a tied or an empty one.
   firm <- sum(cumprod(-diff(c(values, 0)) > 1e-5 * values[1]))
@@ -7,6 +9,7 @@ parity_factominer_pca <- function(x, ...) {
     var = c("coord", "cor", "cos2", "contrib"),
     ind = c("coord", "cos2", "contrib", "dist"),
     ind.sup = c("coord", "cos2", "dist"),
+    predicted = c("coord", "cos2", "dist"),
     quanti.sup = c("coord", "cor", "cos2"),
     quali.sup = c("coord", "cos2", "v.test", "dist", "eta2")
   )

@@ -176,6 +176,19 @@ with_right_misfit <- function(fit, weighted = FALSE) {
   fit
 }
 
+# psych's own figures for the same solution in standard units.
+scale_free <- function(fit, alpha = 0.1) {
+  standard <- plain(fit$loadings) / sqrt(diag(fit$r))
+  psych::factor.stats(stats::cov2cor(fit$r), standard, fit$Phi, n.obs = fit$n.obs, alpha = alpha)
+}
+
+# psych smooths covariances into correlations, and tests against those a model in the old units.
+with_right_test <- function(fit, ...) {
+  if (all(abs(diag(fit$r) - 1) < 1e-8) || has_no_inverse(fit$r) || is_positive_definite(stats::cov2cor(fit$r))) return(fit)
+  tests <- c("objective", "STATISTIC", "PVAL", "RMSEA", "BIC", "SABIC")
+  utils::modifyList(fit, Filter(length, unclass(scale_free(fit, option_of("alpha", 0.1, ...)))[tests]))
+}
+
 # psych 2.4 ignores the weights of covariances. `fit` is given their matrix, and `halve` puts its
 # other faults right.
 with_weighted_covariances <- function(fit, halve) {
@@ -190,6 +203,13 @@ with_weighted_covariances <- function(fit, halve) {
 as_in_psych_2_6 <- function(fields, halved) {
   chi <- list(chi = if (!is.null(fields$chi)) fields$chi / 2)
   if (halved) c(chi, rms = fields$rms / sqrt(2), fit_off = (1 + fields$fit_off) / 2) else chi
+}
+
+# Before 2.6, psych's R2 was always Grice's. This is what it gives now.
+as_psych_2_6_r2 <- function(fields) {
+  if (is.null(fields$r2)) return(list(r2 = NULL))
+  implied <- with(fields, tcrossprod(structure) + diag(pmax(1 - rowSums(loadings^2), 0)))
+  list(r2 = with(fields, column_of(colSums(structure * psych::Pinv(implied) %*% structure), rownames(r2))))
 }
 
 matrix_power <- function(m, to) {

@@ -8,6 +8,8 @@ parity_principal_residuals_counted_twice <- function(...) {
   as_in_psych_2_6(fit_principal(...), halved = TRUE)
 }
 
+parity_principal_older_determinacy <- function(...) as_psych_2_6_r2(fit_principal(...))
+
 parity_principal_unweighted_covariances <- with_weighted_covariances(
   parity_principal, parity_principal_residuals_counted_twice
 )
@@ -38,7 +40,8 @@ fit_principal <- function(r, rotate = "varimax", normalize = NULL, covar = FALSE
   }
 
   options <- rotation_options(...)
-  if (!corrected && !reweigh && psych_rotates(rotate, normalize, options, algorithm, "principal")) {
+  as_psych <- !corrected && !reweigh && psych_rotates(rotate, normalize, options, algorithm, "principal")
+  if (as_psych) {
     given <- c(r_spelling(list(...)), if (normalize != usual) list(normalize = normalize))
     fit <- do.call(call, c(list(rotate = rotate), given))
   } else {
@@ -49,10 +52,25 @@ fit_principal <- function(r, rotate = "varimax", normalize = NULL, covar = FALSE
     if (raw) fit$scores <- standardised(x, covar, ...) %*% fit$weights
   }
   if (!scores) fit$scores <- NULL
-  fields <- psych_fields(if (corrected) with_right_misfit(fit) else fit, rotate)
+  fields <- psych_fields(if (corrected) with_right_misfit(with_right_test(fit)) else fit, rotate)
+  fields["r2"] <- list(if (cor != "cov" && !(covar && !raw)) component_r2(fit, as_psych, corrected))
   # Without scores, psych may smooth a singular matrix first. That moves it by 1e-10, not 1e-14.
   if (!(scores && raw) && has_no_inverse(fit$r)) fields$condition <- 1e4 * fields$condition
   fields
+}
+
+component_r2 <- function(fit, as_psych, corrected) {
+  if (any(fit$uniquenesses <= 1e-8) || !is_positive_definite(fit$r)) return(NULL)
+  structure <- plain(fit$Structure)
+  r2 <- if (corrected) {
+    colSums(structure * solve(fit$r, structure, tol = 0))
+  } else if (as_psych) {
+    fit$R2
+  } else {
+    psych::factor.stats(fit$r, plain(fit$loadings), fit$Phi)$R2
+  }
+  # Where rounding takes it past 1, psych puts 0.999 in its place.
+  column_of(replace(r2, r2 == 0.999, 1), colnames(fit$loadings))
 }
 
 component_weights <- function(fit, scoring, corrected, oblique) {

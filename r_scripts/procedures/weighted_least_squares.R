@@ -11,6 +11,7 @@ polished <- function(point, gradient, free = rep(TRUE, length(point)), steps = 2
   point
 }
 
+WEIGHTED <- c("wls", "gls", "minchi", "old.min")
 TIGHT <- list(rel.tol = 1e-15, sing.tol = 0, x.tol = 1e-12, iter.max = 5000, eval.max = 10000)
 
 # The loadings that minimise the sum of the weighted squares of the residuals.
@@ -51,6 +52,7 @@ weighted_minimum <- function(fit, fm, ...) {
   best <- switch(fm,
     gls = by_generalised_squares(r, start),
     wls = by_weighted_cells(r, start, 1 / tcrossprod(diag(solve(r)))),
+    old.min = by_weighted_cells(r, start, 1 + 0 * r),
     minchi = by_weighted_cells(r, start, fit$np.obs)
   )
   loadings <- with(svd(matrix(best, nrow(r)) * sqrt(diag(fit$r))), t(t(u) * d))

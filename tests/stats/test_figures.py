@@ -88,3 +88,18 @@ def test_printing_takes_factanals_cutoff_and_names_a_misspelt_option(capsys):
     assert capsys.readouterr().out == expected
     with pytest.raises(parity.InputError, match="Did you mean 'digits'"):
         FIT.print(digit=3)
+
+
+@pytest.mark.parametrize("fit", [FIT, parity.omega(X)], ids=["fa", "omega"])
+def test_a_diagram_shows_labels_by_name_or_in_order(ax, fit):
+    parity.fa_diagram(fit, labels={"v1": "sleep"}, ax=ax)
+    assert {"sleep", "v2"} <= set(words(ax))
+    parity.fa_diagram(fit, labels=list("abcdefghi"), ax=ax)
+    assert set("abcdefghi") <= set(words(ax))
+    with pytest.raises(parity.InputError, match="does not fit the 9 variables"):
+        parity.fa_diagram(fit, labels=["a"])
+
+
+def test_a_correlation_plots_labels_follow_the_chosen_variables(ax):
+    parity.cor_plot(X, labels=list("abcdefghi"), select=["v0", "v1", 4], sort=True, ax=ax)
+    assert [label.get_text() for label in ax.get_yticklabels()] == ["b", "a", "d"]

@@ -16,7 +16,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from parity.stats.conventions import r_conventions
-from parity.stats.correlation.categories import column, contingency_table, paired_codes
+from parity.stats.correlation.categories import UseNA, column, contingency_table, paired_codes
 from parity.stats.correlation.cor import check_same_rows
 from parity.stats.correlation.intervals import (
     CramerMethod,
@@ -40,12 +40,14 @@ Direction = Literal["row", "column"]
 LambdaDirection = Literal["symmetric", "row", "column"]
 
 
-@r_conventions(abbreviated=("direction",))
+@r_conventions(abbreviated=("direction", "usena"))
 def goodman_kruskal_lambda(
     x: Data,
     y: Data | None = None,
     direction: LambdaDirection = "symmetric",
     conf_level: float | None = None,
+    *,
+    usena: UseNA = "no",
 ) -> float | Interval:
     """Goodman and Kruskal's lambda for two nominal variables, as DescTools' ``Lambda``.
 
@@ -62,6 +64,8 @@ def goodman_kruskal_lambda(
         "row" predicts `x` from `y`, and "column" `y` from `x`.
     conf_level : float, optional
         Give confidence limits too, at this level, such as 0.95.
+    usena : {"no", "ifany", "always"}, default "no"
+        Unless "no", a missing value counts as a level of its own.
 
     Returns
     -------
@@ -81,16 +85,21 @@ def goodman_kruskal_lambda(
     0.426
     """
     check_choice("direction", direction, LambdaDirection)
-    table = contingency_table(x, y)
+    table = contingency_table(x, y, usena=usena)
     value = float(lambda_of(table, direction))
     sides = [(table, False), (table.T, True)]
     sides = {"row": sides[:1], "column": sides[1:], "symmetric": sides}[direction]
     return _with_limits(value, conf_level, lambda: table, lambda _: lambda_slopes(sides, value), 0)
 
 
-@r_conventions(abbreviated=("direction",))
+@r_conventions(abbreviated=("direction", "usena"))
 def goodman_kruskal_tau(
-    x: Data, y: Data | None = None, direction: Direction = "row", conf_level: float | None = None
+    x: Data,
+    y: Data | None = None,
+    direction: Direction = "row",
+    conf_level: float | None = None,
+    *,
+    usena: UseNA = "no",
 ) -> float | Interval:
     """Goodman and Kruskal's tau for two nominal variables, as DescTools' ``GoodmanKruskalTau``.
 
@@ -107,6 +116,8 @@ def goodman_kruskal_tau(
         "row" predicts `x` from `y`, and "column" (tau-y) `y` from `x`.
     conf_level : float, optional
         Give confidence limits too, at this level, such as 0.95.
+    usena : {"no", "ifany", "always"}, default "no"
+        Unless "no", a missing value counts as a level of its own.
 
     Returns
     -------
@@ -126,14 +137,15 @@ def goodman_kruskal_tau(
     0.237
     """
     check_choice("direction", direction, Direction)
-    table = contingency_table(x, y) if direction == "row" else contingency_table(x, y).T
+    table = contingency_table(x, y, usena=usena)
+    table = table if direction == "row" else table.T
     value = float(tau_of(table, "row"))
     return _with_limits(
         value, conf_level, lambda: table, lambda _: tau_slopes(table, value), -np.inf
     )
 
 
-@r_conventions(abbreviated=("method",))
+@r_conventions(abbreviated=("method", "usena"))
 def cramer_v(
     x: Data,
     y: Data | None = None,
@@ -141,6 +153,7 @@ def cramer_v(
     *,
     conf_level: float | None = None,
     method: CramerMethod = "ncchisq",
+    usena: UseNA = "no",
 ) -> float | Interval:
     """Cramér's V for two nominal variables, as DescTools' ``CramerV``.
 
@@ -156,6 +169,8 @@ def cramer_v(
         Give confidence limits too, at this level, such as 0.95.
     method : {"ncchisq", "ncchisqadj", "fisher", "fisheradj"}, default "ncchisq"
         Limits from the noncentral chi-square or from Fisher's z, plain or adjusted for bias.
+    usena : {"no", "ifany", "always"}, default "no"
+        Unless "no", a missing value counts as a level of its own.
 
     Returns
     -------
@@ -176,7 +191,7 @@ def cramer_v(
     """
     check_flags(correct=correct)
     check_choice("method", method, CramerMethod)
-    table = contingency_table(x, y)
+    table = contingency_table(x, y, usena=usena)
     value = float(cramer_v_of(table, correct))
     if conf_level is None:
         return value

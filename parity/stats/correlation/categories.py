@@ -1,23 +1,38 @@
 """Reading categories: two columns, or the table that counts them."""
 
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from parity.errors import InputError, Refusal
 from parity.stats.correlation.cor import check_same_rows
-from parity.stats.inputs import Data, Floats, Integers, holds_numbers, numeric_frame, quoted
+from parity.stats.inputs import (
+    Data,
+    Floats,
+    Integers,
+    check_choice,
+    holds_numbers,
+    numeric_frame,
+    quoted,
+)
 
 MAX_CELLS = 25_000_000
 _MAX_UNNAMED_LEVELS = 12
 
 
-def contingency_table(x: Data, y: Data | None, ordered: bool = False) -> Floats:
+UseNA = Literal["no", "ifany", "always"]
+"""Whether a missing value is a level. The last two are alike, since empty levels are left out."""
+
+
+def contingency_table(
+    x: Data, y: Data | None, ordered: bool = False, usena: UseNA = "no"
+) -> Floats:
     """Counts without empty rows or columns, from two columns or from a table of counts."""
+    check_choice("usena", usena, UseNA)
     if y is None:
         return _given_table(x, ordered)
-    rows, columns = paired_codes(x, y, ordered)
+    rows, columns = paired_codes(x, y, ordered, usena != "no")
     height, width = rows.max(initial=-1) + 1, columns.max(initial=-1) + 1
     if height * width > MAX_CELLS:
         raise Refusal(
@@ -29,13 +44,19 @@ def contingency_table(x: Data, y: Data | None, ordered: bool = False) -> Floats:
     return counts.reshape(height, width).astype(float)
 
 
-def paired_codes(x: Data, y: Data, ordered: bool) -> tuple[Integers, Integers]:
-    """The rows that have both values, with the values that occur numbered from 0."""
+def paired_codes(
+    x: Data, y: Data, ordered: bool, every_row: bool = False
+) -> tuple[Integers, Integers]:
+    """The rows that have both values, or `every_row`, with their values numbered from 0."""
     first, second = column(x, "x"), column(y, "y")
     check_same_rows(x, y)
-    both = first.notna().to_numpy() & second.notna().to_numpy()
+    both = (first.notna().to_numpy() & second.notna().to_numpy()) | every_row
     rows, columns = (
-        pd.factorize((ordinal_values(one) if ordered else one)[both], sort=ordered)[0]
+        pd.factorize(
+            (ordinal_values(one) if ordered else one)[both],
+            sort=ordered,
+            use_na_sentinel=not every_row,
+        )[0]
         for one in (first, second)
     )
     return rows, columns

@@ -22,9 +22,11 @@ from parity.stats.numerics.threads import threads_for
 
 Method = Literal["minres", "uls", "ml", "pa", "wls", "gls", "alpha"]
 """Those that screening offers too."""
-AnyMethod = Literal[Method, "ols", "minchi"]
+AnyMethod = Literal[Method, "ols", "minchi", "old.min"]
 
-NEEDS_INVERSE = ("ml", "wls", "gls", "minchi")
+WEIGHTED = ("wls", "gls", "minchi", "old.min")
+"""psych steers these by the gradient of the likelihood. The weights of the last are equal."""
+NEEDS_INVERSE = ("ml", *WEIGHTED)
 _NEAR_OPTIMUM = 0.01
 _UNIT_VARIANCE = 1e-8
 _DIFFERENCE = 1e-5  # optim's step for a gradient
@@ -63,7 +65,7 @@ def extract(
         return _principal_axes(matrix, factors, shared, min_err, max_iter)
     if method == "alpha":
         return _alpha(matrix, factors, shared, min_err, max_iter, departures)
-    if method == "wls" or method == "gls" or method == "minchi":
+    if method in WEIGHTED:
         return _weighted_fit(matrix, factors, method, shared, counts, departures)
     in_r = _psych_search(matrix, factors, method, shared)
     if departures.as_r or np.abs(matrix.diagonal() - 1).max() <= _UNIT_VARIANCE:
@@ -190,8 +192,7 @@ def _weighted_fit(
         )
         found, converged = squares.loadings(best.point), best.ending != "iteration_limit"
     else:
-        by_cell = WeightedSquares(r, counts if method == "minchi" else None, LOWEST_UNIQUENESS)
-        found, converged = by_cell.minimum(start)
+        found, converged = by_cell(r, method, counts).minimum(start)
     axes, lengths, _ = np.linalg.svd(
         found * np.sqrt(matrix.diagonal())[:, None], full_matrices=False
     )
@@ -200,6 +201,12 @@ def _weighted_fit(
         Deviation("no_minimum", largest_difference(loadings @ loadings.T, in_r @ in_r.T))
     )
     return Extraction(loadings, reduced_values(matrix, (loadings**2).sum(axis=1)), converged)
+
+
+def by_cell(r: Floats, method: AnyMethod, counts: Floats | None) -> WeightedSquares:
+    """The criterion of "wls", "minchi" or "old.min"."""
+    weights = {"minchi": counts, "old.min": np.ones(r.shape)}.get(method)
+    return WeightedSquares(r, weights, LOWEST_UNIQUENESS)
 
 
 def _weighted(matrix: Floats, factors: int, method: AnyMethod, counts: Floats | None) -> Objective:
@@ -212,6 +219,8 @@ def _weighted(matrix: Floats, factors: int, method: AnyMethod, counts: Floats | 
         if counts is not None and method == "minchi":
             np.fill_diagonal(residual, 0)
             return float((counts * residual**2).sum()), counts.diagonal() * likelihood(psi)[1]
+        if method == "old.min":
+            return float((np.tril(residual, -1) ** 2).sum()), likelihood(psi)[1]
         if method == "wls":
             return float(unique @ residual**2 @ unique), likelihood(psi)[1]
         return float(((inverse @ residual) ** 2).sum()), likelihood(psi)[1]

@@ -59,7 +59,7 @@ from parity.stats.rotation.orientation import arranged, psych_rot_mat, rotate_so
 from parity.stats.rotation.rotate import Rotate, Rotation
 from parity.stats.scaling import per_column
 
-_PREFIXES = {"minres": "MR", "alpha": "alpha", "minchi": "MC"}
+_PREFIXES = {"minres": "MR", "alpha": "alpha", "minchi": "MC", "old.min": "oldmin"}
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -70,6 +70,9 @@ class Fa(FactorModel):
     ----------
     fm : str
         The method of extraction.
+    communalities : Series or None
+        One less the uniquenesses that the search ended at. Unlike `communality`, which comes from
+        the loadings, they stay below the variances in a Heywood case. None for "pa" and "alpha".
     e_values : Series
         The eigenvalues of the matrix itself.
     fit : float
@@ -108,6 +111,7 @@ class Fa(FactorModel):
     _SCREE_AXES = ("Factor", "Eigenvalue")
 
     fm: AnyMethod
+    communalities: "pd.Series[float] | None"
     e_values: "pd.Series[float]"
     fit: float
     fit_off: float
@@ -234,7 +238,7 @@ def fa(
     fm : str, default "minres"
         The extraction: "minres", "uls" or "ols" (least squares), "ml" or "mle" (maximum
         likelihood), "pa" (principal axes), "wls", "gls" or "minchi" (weighted least squares), or
-        "alpha".
+        "alpha". "old.min" with `as_r` is psych's minres from before 2017.
     use : str, default "pairwise"
         How missing values are left out of the correlations, as in `cor`.
     cor : {"cor", "cov", "spearman", "kendall", "poly", "tet", "mixed"}, default "cor"
@@ -301,6 +305,8 @@ def fa(
     complaints     0.01  0.75
     cancellations  0.06  0.70
     """
+    if str(fm) == "minrank":
+        raise InputError("fm='minrank' is not offered. The nearest method is fm='minres'.")
     check_choice("fm", fm, AnyMethod)
     check_choice("rotate", rotate, Rotate)
     check_choice("scores", scores, ScoreMethod)
@@ -401,6 +407,7 @@ def fa(
         **score_quality(sample, final.loadings, phi, grice, departures)._asdict(),
         cis=cis,
         fm=fm,
+        communalities=None if fm in ("pa", "alpha") else _communalities(found, sample),
         values=counted(found.values),
         e_values=counted(sample.matrix_values),
         rot_mat=psych_rot_mat(raw, final, departures),
@@ -410,6 +417,13 @@ def fa(
         converged=found.converged and final.converged,
         deviations=departures.found,
     )
+
+
+def _communalities(found: Extraction, sample: Sample) -> "pd.Series[float]":
+    if found.end is not None:
+        return pd.Series(1 - found.end.point, sample.table.index)
+    most = (1 - LOWEST_UNIQUENESS) * sample.matrix.diagonal()
+    return pd.Series(np.minimum((found.loadings**2).sum(axis=1), most), sample.table.index)
 
 
 def _refuse_combinations(

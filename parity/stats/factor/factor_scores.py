@@ -27,6 +27,7 @@ from parity.stats.factor.scores import (
 )
 from parity.stats.inputs import Data, check_choice, check_flags, numeric_frame, square_by_name
 from parity.stats.pca.components import Components
+from parity.stats.pca.factominer import Cloud, FactoMineRPca
 
 Method = Literal[
     "Thurstone", "regression", "tenBerge", "Anderson", "Bartlett", "Harman", "components"
@@ -174,24 +175,25 @@ def read_variables(
 
 @r_conventions()
 def predict(
-    object: FactorModel | Components,
+    object: FactorModel | Components | FactoMineRPca,
     data: Data | None = None,
     old_data: Data | None = None,
     *,
     newdata: Data | None = None,
     missing: bool = False,
     impute: ImputeOrNot = "none",
-) -> pd.DataFrame:
+) -> pd.DataFrame | Cloud:
     """Score new rows by R's own rule for the kind of fit, as R's ``predict``.
 
-    For `prcomp` and `princomp`, the rule is the training data's centres and scales. For `principal`
-    and `fa`, the new rows are standardised by themselves unless `old_data` is given, so a row's
-    score depends on the other rows. ``fit.predict(data)`` always keeps the training means.
+    For `prcomp`, `princomp` and `factominer_pca`, the rule is the training data's centres and
+    scales. For `principal` and `fa`, the new rows are standardised by themselves unless `old_data`
+    is given, so a row's score depends on the other rows. ``fit.predict(data)`` always keeps the
+    training means.
 
     Parameters
     ----------
-    object : FactorModel or Components
-        A result of `prcomp`, `princomp`, `principal` or `fa`.
+    object : FactorModel, Components or FactoMineRPca
+        A result of `prcomp`, `princomp`, `factominer_pca`, `principal` or `fa`.
     data : DataFrame or array, optional
         The rows to score. A table's columns are matched by name. By default, the fit's own scores
         are returned.
@@ -207,8 +209,8 @@ def predict(
 
     Returns
     -------
-    DataFrame
-        Rows × factors.
+    DataFrame or Cloud
+        Rows × factors. For `factominer_pca`, as in R, `coord` with `cos2` and `dist`.
 
     References
     ----------
@@ -225,17 +227,23 @@ def predict(
 
     check_choice("impute", impute, ImputeOrNot)
     check_flags(missing=missing)
-    if not isinstance(object, FactorModel | Components) or isinstance(object, Factanal):
+    if not isinstance(object, FactorModel | Components | FactoMineRPca) or isinstance(
+        object, Factanal
+    ):
         advice = "Use fit.predict(data)." if isinstance(object, Factanal) else "Give one of those."
-        raise InputError(f"predict takes prcomp, princomp, principal and fa only. {advice}")
+        raise InputError(
+            f"predict takes prcomp, princomp, factominer_pca, principal and fa only. {advice}"
+        )
     if data is not None and newdata is not None:
         raise InputError("data and newdata are one argument. Give one of them.")
     data = newdata if data is None else data
     if data is None:
+        if isinstance(object, FactoMineRPca):
+            return object.ind
         if object.scores is None:
             raise InputError("The fit has no scores of its own. Give the rows to score as data.")
         return object.scores
-    if isinstance(object, Components):
+    if isinstance(object, Components | FactoMineRPca):
         if old_data is not None or missing or impute != "none":
             raise InputError(
                 "old_data, missing and impute are for principal and fa. Leave them out."

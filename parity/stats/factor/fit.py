@@ -13,13 +13,15 @@ from parity.stats.factor.sample import Sample
 from parity.stats.inputs import Floats
 from parity.stats.numerics.brent import root
 from parity.stats.numerics.linalg import (
+    EPSILON,
     cov2cor,
     eigenvalues,
     is_positive_definite,
     is_singular,
-    pseudo_inverse,
 )
 from parity.stats.numerics.ties import round_ties
+
+_INVERTIBLE = 1e-7
 
 
 class ChiSquare(NamedTuple):
@@ -90,13 +92,25 @@ def likelihood_test(sample: Sample, loadings: Floats, departures: Departures) ->
             return ChiSquare(degrees_of_freedom(variables, factors))
     implied = loadings @ loadings.T
     np.fill_diagonal(implied, sample.matrix.diagonal())
-    implied, observed = cov2cor(implied), _positive_definite(sample)
-    spectrum = eigenvalues(implied)
+    spectrum = eigenvalues(cov2cor(implied))
     if spectrum[-1] < 0 or is_singular(spectrum):  # a Heywood case can leave the model improper
         return ChiSquare(degrees_of_freedom(variables, factors))
+    objective = discrepancy(cov2cor(implied), _positive_definite(sample))
+    if _smoothed_in_r(sample):
+        in_r = discrepancy(implied, smoothed(sample.matrix))
+        objective = departures.choose("unit_variances", *np.array([[objective], [in_r]])).item()
+    return chi_square(objective, variables, factors, sample.n_obs)
+
+
+def discrepancy(implied: Floats, observed: Floats) -> float:
+    """The likelihood's measure of how far a model is from a matrix."""
     log_ratio = np.linalg.slogdet(observed)[1] - np.linalg.slogdet(implied)[1]
-    objective = np.trace(np.linalg.solve(implied, observed)) - log_ratio - variables
-    return chi_square(max(float(objective), 0.0), variables, factors, sample.n_obs)
+    return max(float(np.trace(np.linalg.solve(implied, observed)) - log_ratio - len(implied)), 0.0)
+
+
+def _smoothed_in_r(sample: Sample) -> bool:
+    """psych smooths covariances into correlations, but leaves the model in its own units."""
+    return sample.covar and bool(sample.values[-1] < 0) and not is_singular(sample.values)
 
 
 def misfit(
@@ -131,6 +145,8 @@ def indices(
     variances = sample.matrix.diagonal()
     # R's null model for covariances is the identity matrix, whatever their units.
     nulls = independence + np.array([0, (variances - np.log(variances) - 1).sum()])
+    if _smoothed_in_r(sample):
+        nulls[1] = -np.linalg.slogdet(smoothed(sample.matrix))[1]
     null_dof, tail = degrees_of_freedom(variables, 0), alpha / 2
     ratios, null_chisq = nulls / null_dof, nulls * _bartlett_multiplier(variables, 0, n)
     tli = (ratios - objective / dof) * multiplier / (ratios * multiplier - 1)
@@ -210,12 +226,21 @@ def determinacy(
     matrix = sample.matrix if grice else implied + np.diag(unique)
     r2 = (structure * np.linalg.solve(matrix, structure)).sum(axis=0)
     if phi is not None and not grice:
-        # psych builds the model as if the factors did not correlate, and from two matrices.
-        other = structure @ structure.T + np.diag(np.maximum(1 - (pattern**2).sum(axis=1), 0))
-        in_r = (structure * (pseudo_inverse(other) @ structure)).sum(axis=0)
+        in_r = psych_r2(pattern, structure)
         # At 1, rounding decides whether psych puts 0.999 in its place.
         r2 = departures.choose("oblique_determinacy", r2, in_r, noise=bool(in_r.max() > 1 - 1e-9))
     return pd.Series(r2, loadings.columns)
+
+
+def psych_r2(pattern: Floats, structure: Floats) -> Floats:
+    """psych builds the model as if the factors did not correlate, and from two matrices."""
+    unique = np.maximum(1 - (pattern**2).sum(axis=1), 0)
+    if unique.min() > _INVERTIBLE * (1 + (structure**2).sum()):  # Woodbury's identity is quicker.
+        precision = np.eye(pattern.shape[1]) + structure.T / unique @ structure
+        return np.asarray(1 - np.linalg.inv(precision).diagonal())
+    # The root of the model loses half as many digits. psych's pseudo-inverse drops the same axes.
+    _, roots, axes = np.linalg.svd(np.hstack([structure, np.diag(np.sqrt(unique))]), False)
+    return np.asarray((axes[roots > EPSILON**0.25 * roots[0], : pattern.shape[1]] ** 2).sum(axis=0))
 
 
 def score_correlations(sample: Sample, weights: Floats, factors: "pd.Index[str]") -> pd.DataFrame:

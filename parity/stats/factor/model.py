@@ -95,6 +95,16 @@ class FactorModel(Result, Plots):
     deviations: tuple[Deviation, ...]
 
     @property
+    def r(self) -> pd.DataFrame:
+        """psych's name for `correlation`."""
+        return self.correlation
+
+    @property
+    def factors(self) -> int:
+        """k."""
+        return self.loadings.shape[1]
+
+    @property
     def structure(self) -> pd.DataFrame:
         """p × k: the correlations of the variables with the factors."""
         return self.loadings if self.phi is None else self.loadings @ self.phi

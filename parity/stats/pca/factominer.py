@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ import pandas as pd
 from parity.errors import InputError, ParityWarning, Refusal
 from parity.stats.conventions import r_conventions
 from parity.stats.display import Block, Plots, Result
+from parity.stats.factor.scores import matching_columns
 from parity.stats.inputs import (
     Data,
     Floats,
@@ -63,6 +65,10 @@ class FactoMineRPca(Result, Plots):
         The active variables and rows: `coord`, `cos2`, `contrib`, and `cor` or `dist`.
     ind_sup, quanti_sup, quali_sup : Cloud or None
         The supplementary rows, variables and categories, which did not shape the components.
+    center, scale, col_w : Series
+        What is taken from each active variable, what it is then divided by, and its weight.
+    weights : DataFrame
+        The coordinates of rows are ``(rows - center) / scale @ weights``.
 
     Examples
     --------
@@ -78,6 +84,26 @@ class FactoMineRPca(Result, Plots):
     ind_sup: Cloud | None
     quanti_sup: Cloud | None
     quali_sup: Cloud | None
+    center: "pd.Series[float]"
+    scale: "pd.Series[float]"
+    col_w: "pd.Series[float]"
+    weights: pd.DataFrame
+
+    def predict(self, newdata: Data) -> Cloud:
+        """Place new rows on the components, by the means and spreads of the active rows.
+
+        Parameters
+        ----------
+        newdata : DataFrame or array
+            A table's columns are matched by name, an array's by position.
+
+        Returns
+        -------
+        Cloud
+            `coord`, `cos2` and `dist`. They are NaN for an incomplete row.
+        """
+        rows = matching_columns(newdata, self.weights.index, "newdata")
+        return Cloud(**_points((rows - self.center) / self.scale, self.weights, self.col_w))
 
     @property
     def loadings(self) -> pd.DataFrame:
@@ -149,7 +175,8 @@ def factominer_pca(
     weights, metric = row_weights(row_w, active.index), row_weights(col_w, active.columns, "col_w")
     people, weights = weights.sum(), weights / weights.sum()
 
-    z = _standardised(numbers, ~aside, weights, scale_unit)
+    center, scale = _center_and_scale(numbers.loc[~aside], weights, scale_unit)
+    z = (numbers - center) / scale
     rows = z.loc[~aside, active.columns]
     weighted = rows.to_numpy() * np.sqrt(weights)[:, None] * np.sqrt(metric)
     roots, axes = singular_axes(weighted)
@@ -160,9 +187,8 @@ def factominer_pca(
         axes * np.sqrt(metric)[:, None], rows.columns, numbered("Dim.", count)
     )
 
-    def points(cloud: pd.DataFrame) -> dict[str, Any]:
-        coord, lengths = cloud @ projection, cloud**2 @ metric
-        return {"coord": coord, "cos2": (coord**2).div(lengths, axis=0), "dist": np.sqrt(lengths)}
+    col_weights = pd.Series(metric, rows.columns)
+    points = partial(_points, projection=projection, metric=col_weights)
 
     def arrows(cloud: pd.DataFrame) -> dict[str, Any]:
         coord = cloud.T @ (ind["coord"].to_numpy() * weights[:, None] / roots[:count])
@@ -190,7 +216,18 @@ def factominer_pca(
         Cloud(**points(z.loc[aside, rows.columns])) if aside.any() else None,
         Cloud(**arrows(z.loc[~aside, table.columns[extra]])) if extra.any() else None,
         categories,
+        center[rows.columns],
+        scale[rows.columns],
+        col_weights,
+        projection,
     )
+
+
+def _points(
+    cloud: pd.DataFrame, projection: pd.DataFrame, metric: "pd.Series[float]"
+) -> dict[str, Any]:
+    coord, lengths = cloud @ projection, cloud**2 @ metric
+    return {"coord": coord, "cos2": (coord**2).div(lengths, axis=0), "dist": np.sqrt(lengths)}
 
 
 def picked(name: str, given: Any, labels: "pd.Index[Any]") -> "np.typing.NDArray[np.bool_]":
@@ -231,14 +268,15 @@ def _filled(numbers: pd.DataFrame) -> pd.DataFrame:
     return numbers.fillna(numbers.mean()) if missing else numbers
 
 
-def _standardised(table: pd.DataFrame, active: Any, weights: Floats, scale: bool) -> pd.DataFrame:
-    """By the active rows. A constant column becomes zeros."""
-    values = table.to_numpy()
-    constant = np.ptp(values[active], axis=0) == 0
-    centred = values - np.where(constant, values[active][0], weights @ values[active])
-    spreads = np.sqrt(weights @ centred[active] ** 2)
-    scaled = centred / np.where(constant, 1, spreads) if scale else centred
-    return pd.DataFrame(scaled, table.index, table.columns)
+def _center_and_scale(
+    rows: pd.DataFrame, weights: Floats, scale: bool
+) -> tuple["pd.Series[float]", "pd.Series[float]"]:
+    """Such that a constant column becomes zeros."""
+    values = rows.to_numpy()
+    constant = np.ptp(values, axis=0) == 0
+    center = np.where(constant, values[0], weights @ values)
+    spreads = np.where(constant | (not scale), 1, np.sqrt(weights @ (values - center) ** 2))
+    return pd.Series(center, rows.columns), pd.Series(spreads, rows.columns)
 
 
 def _categories(

@@ -10,7 +10,7 @@ from parity.stats.conventions import r_conventions
 from parity.stats.correlation.cor import Use
 from parity.stats.correlation.matrices import smoothed
 from parity.stats.deviations import Departures, Deviation
-from parity.stats.factor.fit import likelihood_test, misfit
+from parity.stats.factor.fit import likelihood_test, misfit, psych_r2
 from parity.stats.factor.model import FactorModel, counted, shared_fields
 from parity.stats.factor.sample import Cor, Sample, read_sample
 from parity.stats.factor.scores import ImputeOrNot, Scored, imputed, score
@@ -19,6 +19,7 @@ from parity.stats.numerics.linalg import (
     EPSILON,
     cov2cor,
     eigen,
+    is_positive_definite,
     is_singular,
     is_zero,
     largest_difference,
@@ -51,6 +52,9 @@ class Principal(FactorModel):
         The root mean square of the residuals off the diagonal.
     chi : float or None
         The sum of the squared residuals above the diagonal, each times the rows behind it.
+    r2 : Series or None
+        Each component's squared multiple correlation with the variables, which is 1. None for
+        covariances, for a matrix that is not positive definite, and where a communality reaches 1.
     """
 
     weights: pd.DataFrame
@@ -58,6 +62,7 @@ class Principal(FactorModel):
     fit_off: float
     rms: float
     chi: float | None
+    r2: "pd.Series[float] | None"
 
     @property
     def r_scores(self) -> pd.DataFrame:
@@ -207,11 +212,25 @@ def principal(
         values=counted(values),
         rot_mat=psych_rot_mat(raw, final, departures),
         uniquenesses=uniquenesses,
+        r2=_determinacy(sample, final, departures) if uniquenesses.min() > TIE else None,
         weights=weights,
         heywood=tuple(uniquenesses.index[uniquenesses < -TIE * variances]),
         converged=final.converged,
         deviations=departures.found,
     )
+
+
+def _determinacy(
+    sample: Sample, rotation: Rotation, departures: Departures
+) -> "pd.Series[float] | None":
+    """A component is a weighted sum of the variables. psych takes it for a common factor."""
+    if sample.covar or not is_positive_definite(sample.values):
+        return None
+    pattern = rotation.loadings.to_numpy()
+    structure = pattern if rotation.phi is None else pattern @ rotation.phi.to_numpy()
+    in_r = psych_r2(pattern, structure)
+    chosen = departures.choose("component_determinacy", np.ones(len(in_r)), in_r)
+    return pd.Series(chosen, rotation.loadings.columns)
 
 
 def _weights(

@@ -23,6 +23,7 @@ from parity.reporting.html_tables import PrintedTable, printed_tables
 from parity.reporting.render import render_tables
 from parity.reporting.words import words_for
 from parity.screening.result import Screening
+from parity.stats.deviations import MINOR
 from parity.stats.pca.principal import principal
 from parity.validation.comparison import Case
 from parity.validation.delivered.files import Sampled, WrittenFiles, read_csv
@@ -63,7 +64,7 @@ NOT_CHECKED: Mapping[str, Mapping[str, Sequence[str]]] = {
 _ALWAYS = ("sentences", "layout")
 # The tables of a solution that a known deviation changes, where that is not all of them.
 _CHANGES: Mapping[str, Sequence[str]] = {
-    **dict.fromkeys(["unsorted_rotation", "singular_suitability"], ()),
+    **dict.fromkeys([*MINOR, "singular_suitability"], ()),
     **dict.fromkeys(
         ["scores_without_phi", "singular_weights", "pearson_weights"], ("weights", "scores")
     ),

@@ -80,8 +80,10 @@ def _interval(*literals: str, **axes: tuple[object, ...]) -> Grid:
 
 _TABLE = Grid(_counts, view="table")
 _ORDINAL = Grid(partial(_pair, "grades"), home="graded"), _TABLE, _interval()
+_GAPS = Grid(partial(_pair, "categories"), {}, ("usena",), "survey", 0, "gaps")
 _NOMINAL = (
     _TABLE,
+    _GAPS,
     Grid(partial(_pair, "categories"), {}, ("direction",), "Cars93"),
     _interval("direction"),
 )
@@ -113,6 +115,7 @@ CRAMER_V = _measure(
     (*_SQUARE, _LIMITS),
     (
         _TABLE,
+        _GAPS,
         Grid(partial(_pair, "categories"), {"correct": SWITCH}, home="Cars93"),
         _interval("method", correct=SWITCH),
     ),

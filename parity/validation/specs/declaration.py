@@ -151,7 +151,8 @@ class Procedure:
     from_r: Callable[[Mapping[str, Any]], Mapping[str, Any]] = lambda values: values
     """From R's list to the fields, where it does not hold them under their names."""
     not_offered: Mapping[str, str] = field(default_factory=dict)
-    """Each of R's `formals()` that Python does not take, by R's name, and the reason."""
+    """Each of R's `formals()` that Python does not take, by R's name, and the reason. One
+    choice of an argument is written as R types it: `fm="minrank"`."""
     simulates: bool = False
     """Whether it draws random numbers even from one start, so that a check must seed it."""
     in_screening: bool = False

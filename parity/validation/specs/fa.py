@@ -11,12 +11,11 @@ import pandas as pd
 from parity.errors import collected_warnings
 from parity.stats.correlation.cor import cor, pairwise_count
 from parity.stats.correlation.polychoric import read_grades
-from parity.stats.factor.extraction import LOWEST_UNIQUENESS, Method
+from parity.stats.factor.extraction import LOWEST_UNIQUENESS, Method, by_cell
 from parity.stats.factor.fa import Fa, fa
 from parity.stats.factor.fit import degrees_of_freedom
 from parity.stats.factor.resampling import matching
 from parity.stats.factor.scores import imputed
-from parity.stats.factor.weighted_least_squares import WeightedSquares
 from parity.stats.inputs import Floats, numeric_frame
 from parity.stats.numerics.linalg import cov2cor, eigen, largest_difference
 from parity.stats.rotation.rotate import Usual
@@ -64,7 +63,7 @@ def _weights_residual(fit: Fa, arguments: Arguments) -> float:
 
 def _scale_residual(fit: Fa, arguments: Arguments) -> float:
     """The TLI's null model keeps the variances, and Ψ W lies in the span of the loadings."""
-    differences = [0.0]
+    differences = [shared.smoothed_residual(fit, arguments)]
     if fit.tli is not None and fit.statistic and fit.objective:
         matrix = fit.correlation.to_numpy()
         null = np.log(matrix.diagonal()).sum() - np.linalg.slogdet(matrix)[1]
@@ -106,7 +105,7 @@ def minimum_residual(fit: Fa, arguments: Arguments) -> float:
     if fit.fm == "minchi":
         given = arguments["np_obs"]
         counts = np.asarray(pairwise_count(read_grades(arguments["r"])) if given is None else given)
-    criterion = WeightedSquares(r, counts, LOWEST_UNIQUENESS)
+    criterion = by_cell(r, fit.fm, counts)
     steps = 1e-6 * np.cos(np.outer(np.arange(1, 9), np.arange(loadings.size))).reshape(
         8, *loadings.shape
     )
@@ -217,6 +216,7 @@ FA = Procedure(
     "psych::fa",
     fields=(
         *shared.psych_fields("optimiser"),
+        Field("communalities", "optimiser", scale="field"),
         Field("e_values", "closed_form", scale="field"),
         *(
             Field(name, "optimiser", inverts=True, read=shared.tested(name))
@@ -270,6 +270,8 @@ FA = Procedure(
     to_r=by_position,
     not_offered={
         "symmetric": "A matrix that is not symmetric is an error. Give both triangles.",
+        'fm="minrank"': "It could not be checked: R needs Rcsdp for it, which conda-forge lacks.",
+        'cor="Yule"': "Use tetrachoric correlations, which Yule's coefficients only approximate.",
         "smooth": "R smooths only for the test of fit, which an improper matrix otherwise lacks.",
     },
     cases=(
@@ -288,12 +290,13 @@ FA = Procedure(
         ),
         Grid(shared.factors, {"covar": (True,), "nfactors": (1, 3)}, (), "swiss", 0),
         Grid(_with(covar=True), {"fm": ("uls", "ols", "ml")}, (), "swiss", 0),
+        Grid(_with(covar=True), {"nfactors": (1,)}, (), "indefinite", 0),
         Grid(shared.with_missing, literals=("use",), home="airquality", view="gaps"),
         shared.oblique(shared.factors),
         *shared.PSYCH_CASES,
         Grid(
             shared.factors,
-            {"fm": ("ols", "minchi"), "scores": (None, "Harman")},
+            {"fm": ("ols", "minchi", "old.min"), "scores": (None, "Harman")},
             home="gaps",
             view="further",
         ),

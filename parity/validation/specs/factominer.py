@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from parity.stats.inputs import numeric_frame
-from parity.stats.pca.factominer import FactoMineRPca, factominer_pca, picked, row_weights
+from parity.stats.pca.factominer import Cloud, FactoMineRPca, factominer_pca, picked, row_weights
 from parity.validation.corpus.dataset import FEW_ROWS, Dataset
 from parity.validation.corpus.grid import SELDOM, Grid
 from parity.validation.specs.declaration import Arguments, Field, Procedure
@@ -16,17 +16,26 @@ _PARTS = {
     "var": ("coord", "cor", "cos2", "contrib"),
     "ind": ("coord", "cos2", "contrib", "dist"),
     "ind_sup": ("coord", "cos2", "dist"),
+    "predicted": ("coord", "cos2", "dist"),
     "quanti_sup": ("coord", "cor", "cos2"),
     "quali_sup": ("coord", "cos2", "v_test", "dist", "eta2"),
 }
 _APART = 1e-5
 
 
+def _predicted(fit: FactoMineRPca) -> Cloud:
+    """Three made-up rows within a unit of the centre, as the script makes them."""
+    offsets = np.cos(np.outer([1, 2, 3], np.arange(1, len(fit.center) + 1)))
+    return fit.predict(fit.center.to_numpy() + offsets * fit.scale.to_numpy())
+
+
 def _read(cloud: str, part: str) -> Callable[[FactoMineRPca], object]:
     """Only up to the first component whose direction rounding decides: a tied or an empty one."""
 
     def read(fit: FactoMineRPca) -> object:
-        table = getattr(getattr(fit, cloud), part, None)
+        table = getattr(
+            _predicted(fit) if cloud == "predicted" else getattr(fit, cloud), part, None
+        )
         if table is None or part == "dist":
             return None if table is None else table.to_numpy()
         values = fit.eig["eigenvalue"].to_numpy()

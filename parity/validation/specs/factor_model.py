@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from parity.errors import Cause, collected_warnings
+from parity.stats.correlation.matrices import smoothed
 from parity.stats.correlation.polychoric import polychoric, read_grades
 from parity.stats.factor.extraction import LOWEST_UNIQUENESS
-from parity.stats.factor.fit import most_factors
+from parity.stats.factor.fit import discrepancy, most_factors
 from parity.stats.factor.model import FactorModel
 from parity.stats.inputs import Floats
 from parity.stats.numerics.linalg import cov2cor, eigenvalues, largest_difference
@@ -141,6 +142,15 @@ def _test_residual(fit: FactorModel, _: Arguments) -> float:
     """A test needs a determinant: either there is one, or no statistic is given."""
     sizes = np.abs(eigenvalues(cov2cor(fit.correlation.to_numpy())))
     return float(sizes.min() / sizes.max()) if fit.objective is None else fit.objective
+
+
+def smoothed_residual(fit: FactorModel, _: Arguments) -> float:
+    """The test of a smoothed matrix has the model and the matrix in the same units."""
+    if not (fit.smoothed and fit.objective):
+        return 0.0
+    implied = fit.correlation - fit.residual + np.diag(fit.uniquenesses)
+    standard = cov2cor(implied.to_numpy()), smoothed(cov2cor(fit.correlation.to_numpy()))
+    return abs(fit.objective - discrepancy(*standard)) / fit.objective
 
 
 def _weighted_residual(fit: FactorModel, arguments: Arguments) -> float:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from parity.errors import InputError
 from parity.stats.factor.fa import fa
 from parity.stats.factor.factor_scores import (
     FactorScores,
@@ -19,6 +20,7 @@ from parity.stats.factor.factor_scores import (
 from parity.stats.factor.scores import matching_columns
 from parity.stats.numerics.linalg import largest_difference
 from parity.stats.pca.components import Components, Prcomp, prcomp, princomp
+from parity.stats.pca.factominer import FactoMineRPca
 from parity.stats.pca.principal import principal
 from parity.validation.corpus.dataset import PLACES, Dataset
 from parity.validation.corpus.grid import Grid
@@ -107,6 +109,8 @@ def _as_list(arguments: Arguments) -> Arguments:
     """The parts of a fit that R's method reads, with the class that picks the method."""
     fit = arguments["object"]
     parts: dict[str, Any]
+    if isinstance(fit, FactoMineRPca):
+        raise InputError("Check factominer_pca instead, whose comparison includes its predictions.")
     if isinstance(fit, Components):
         kind = "prcomp" if isinstance(fit, Prcomp) else "princomp"
         parts = {"weights": fit.loadings, "center": fit.center, "scale": fit.scale, "class": kind}

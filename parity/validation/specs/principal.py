@@ -11,7 +11,7 @@ from parity.stats.rotation.rotate import Usual
 from parity.validation.corpus.dataset import Dataset
 from parity.validation.corpus.grid import SELDOM, SWITCH, Grid
 from parity.validation.specs import factor_model as shared
-from parity.validation.specs.declaration import Arguments, Procedure, Proof
+from parity.validation.specs.declaration import Arguments, Field, OldFault, Procedure, Proof
 from parity.validation.specs.polychoric import by_position
 from parity.validation.specs.rotation import OLDER_STEPS, model_cases
 
@@ -35,12 +35,22 @@ def _variances_residual(fit: Principal, arguments: Arguments) -> float:
     return float(np.abs(fit.correlation.to_numpy().diagonal() / variances - 1).max())
 
 
+def _determinacy_residual(fit: Principal, _: Arguments) -> float:
+    """R² is Sᵀ C⁻¹ S for the structure S, and the eigenvalues give C⁻¹ S with no inverse."""
+    if fit.r2 is None:
+        return 1.0
+    axes = fit.unrotated.to_numpy()
+    turn = np.linalg.lstsq(axes, fit.structure)[0]
+    solved = axes / fit.values.to_numpy()[: axes.shape[1]] @ turn
+    return float(np.abs((fit.structure * solved).sum() - fit.r2).max())
+
+
 _MISSING = {"missing": SWITCH, "scores": SELDOM}
 
 PRINCIPAL = Procedure(
     principal,
     "psych::principal",
-    fields=shared.psych_fields("closed_form"),
+    fields=(*shared.psych_fields("closed_form"), Field("r2", "closed_form", "rows", inverts=True)),
     steps=(shared.projection_step("rotate"), shared.POLYCHORIC_STEP),
     anchor="loadings",
     eigenvalues=lambda arguments: "values" if arguments["rotate"] == "none" else None,
@@ -49,10 +59,16 @@ PRINCIPAL = Procedure(
         *shared.PSYCH_PROOFS,
         Proof("singular_weights", shared.regression_residual),
         Proof("covariances_ignored", _variances_residual),
+        Proof("unit_variances", shared.smoothed_residual),
+        Proof("component_determinacy", _determinacy_residual),
     ),
     corrects_listed=True,
     old_way=OLDER_STEPS,
-    old_faults=(*shared.PSYCH_OLD_FAULTS, shared.UNWEIGHTED_COVARIANCES),
+    old_faults=(
+        *shared.PSYCH_OLD_FAULTS,
+        OldFault("older_determinacy", "psych", (2, 6)),
+        shared.UNWEIGHTED_COVARIANCES,
+    ),
     refusals=shared.PSYCH_REFUSALS,
     scripts=(*shared.SCRIPTS, "procedures/principal.R"),
     noun="components",
@@ -79,6 +95,7 @@ PRINCIPAL = Procedure(
             home="gaps",
             draws=0,
         ),
+        Grid(_components, {"cor": ("cov",)}, home="indefinite", draws=0),
         shared.oblique(_components),
         *shared.PSYCH_CASES,
         *model_cases(_components, "rotate"),

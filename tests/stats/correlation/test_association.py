@@ -123,3 +123,11 @@ def test_text_is_never_ordered_by_the_alphabet(agrees, measure):
 def test_bad_input_says_what_to_do(arguments, message):
     with pytest.raises(parity.InputError, match=message):
         parity.goodman_kruskal_lambda(*arguments)
+
+
+@pytest.mark.parametrize("function", ["cramer_v", "goodman_kruskal_lambda", "goodman_kruskal_tau"])
+def test_a_missing_value_can_count_as_a_level(agrees, function):
+    x, y = pd.Series(["a", "b", None, "a", None, "b"] * 3), pd.Series([1, 2, 3, np.nan, 3, 1] * 3)
+    agrees(function, x=x, y=y, usena="ifany")
+    measure = getattr(parity, function)
+    assert measure(x, y, useNA="if") == measure(x.fillna("z"), y.fillna(9)) != measure(x, y)

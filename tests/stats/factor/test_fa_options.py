@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose
 from scipy.optimize import minimize
 
 import parity
+from parity.validation.corpus.synthetic import synthetic
 from parity.validation.engines import ask_r
 from parity.validation.specs.registry import procedure_for
 from tests.stats.synthetic import codes, factor_data
@@ -42,6 +43,8 @@ def proved(agrees):
         ("unscaled_search", {"r": UNEQUAL, "covar": True, "fm": "uls"}),
         ("unscaled_search", {"r": X / 20, "covar": True, "fm": "ols"}),
         ("unscaled_search", {"r": X / 20, "covar": True, "fm": "ml"}),
+        ("no_minimum", {"r": X, "fm": "old.min"}),
+        ("component_determinacy", {"function": "principal", "r": X}),
         ("alpha_values", {"r": X, "fm": "alpha"}),
         ("harman_weights", {"r": X, "scores": "Harman"}),
         ("oblique_determinacy", {"r": X}),
@@ -197,3 +200,24 @@ def test_weights_in_a_dict_or_a_table_go_by_their_labels():
     backwards = weights.iloc[::-1]
     for given in (backwards.to_frame(), backwards.to_dict()):
         assert_allclose(parity.fa(X, 2, weight=given).loadings, expected)
+
+
+def test_communalities_stop_at_the_bound_in_a_heywood_case(proved, dataset):
+    iris = dataset("iris").iloc[:, :4]
+    proved(r=iris)
+    fit = parity.fa(iris)
+    assert fit.communalities["Petal.Length"] == pytest.approx(0.995)
+    assert fit.communality["Petal.Length"] > 1
+    assert parity.fa(iris, fm="pa").communalities is None
+
+
+def test_minrank_is_refused_with_the_nearest_method():
+    with pytest.raises(parity.InputError, match="nearest method is fm='minres'"):
+        parity.fa(X, fm="minrank")
+
+
+@pytest.mark.parametrize("function", ["fa", "principal"])
+def test_smoothed_covariances_are_tested_in_the_models_own_units(proved, function):
+    rows = next(one for one in synthetic() if one.name == "indefinite").numbers
+    proof = proved(function, r=rows, cor="cov")["unit_variances"]
+    assert proof.residual < 1e-7 < 1e-2 < proof.r_residual

@@ -47,3 +47,11 @@ def test_position_zero_is_refused_and_missing_values_are_announced():
         parity.factominer_pca(X, quanti_sup=[0])
     with pytest.warns(parity.ParityWarning, match="6 missing values"):
         parity.factominer_pca(X.mask(np.eye(40, 6, dtype=bool)))
+
+
+def test_new_rows_are_placed_as_supplementary_ones_are():
+    rows = factor_data(2, rows=30, variables=4)
+    fit = parity.factominer_pca(rows, ind_sup=[1, 2], col_w=[1, 2, 3, 4])
+    placed = parity.predict(fit, rows.head(2).iloc[:, ::-1])
+    for part in ("coord", "cos2", "dist"):
+        assert_allclose(getattr(placed, part), getattr(fit.ind_sup, part))

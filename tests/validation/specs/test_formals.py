@@ -29,7 +29,7 @@ def test_the_signature_covers_rs_formals(r, r_name, tmp_path):
     taken = [*signature(procedure.python).parameters, *conventions.display_only, *conventions.lists]
     lacking = {name for name in formals if python_name(name) not in map(python_name, taken)}
     by_formula = {"formula", "data"} & set(procedure.not_offered)  # which another method takes
-    assert lacking | by_formula == set(procedure.not_offered)
+    assert lacking | by_formula == {name for name in procedure.not_offered if "=" not in name}
 
 
 def test_the_manuals_table_is_up_to_date():
