@@ -25,10 +25,12 @@ from parity.validation.delivered.procedure import (
 )
 from parity.validation.engines import EngineResult, ask_r, call_r, from_python
 from parity.validation.inputs import compare_inputs
+from parity.validation.old_faults import predates
 from parity.validation.reading_in_r import TableInR, read_in_r
 from parity.validation.specs.declaration import Arguments
 from parity.validation.specs.fa_parallel import FA_PARALLEL
 from parity.validation.specs.project import PROJECT
+from parity.validation.specs.rotation import SEVERAL_MINIMA
 from parity.validation.stage_cases import stage_cases
 from parity.validation.validation_run import ValidationRun
 
@@ -58,6 +60,7 @@ def screen_beside_r(
         screened = screen_file(data, settings, progress, project.start if at_hand else None)
         project.start(screened.arguments, screened.source)
         stages.start(progress)
+        _refuse_older_rotations(screened.screening.settings, stages)
         cases = list(stage_cases(screened))
         # The first R has made the parallel analyses by then, and need not simulate them again.
         answers = [(whole if it.procedure is FA_PARALLEL else stages).ask(it) for it in cases]
@@ -82,6 +85,18 @@ def screen_beside_r(
         delivery = project.compare(decisions, delivered)
     inputs = compare_inputs(screened, project.table, validation_run.criteria)
     return validation_run.evidence(command, inputs, delivery, **parts)
+
+
+def _refuse_older_rotations(settings: Settings, r: BackgroundR) -> None:
+    """GPArotation before 2026 takes other steps, so R's own screening may reach another minimum."""
+    asked = [settings.pca.pca_rotation, *settings.fa.rotations]
+    name = next((one for one in asked if one in SEVERAL_MINIMA), None)
+    with suppress(RUnavailable):
+        if name and r.submit(lambda session: predates(session, "GPArotation", (2026,))).result():
+            raise InputError(
+                f"The {name} rotation has several minima, and this R's GPArotation, from before "
+                "2026, may end at another one. Use --r 4.5, or a rotation such as oblimin."
+            )
 
 
 class _RProject:

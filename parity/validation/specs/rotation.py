@@ -43,6 +43,7 @@ def _distance_from_varimax(result: Rotation | FactorModel, _: Arguments) -> floa
 VARIMAX_PROOF = Proof("varimax_stopped_early", _distance_from_varimax, "optimiser")
 Given = Callable[[Dataset], Arguments | None]
 EMPTY_CLUSTER = r"must be square|Cluster structure produces"
+SEVERAL_MINIMA = (CRITERIA.keys() & get_args(Further)) - {"quartimin"}  # which is oblimin
 COLLAPSED = Proof("collapsed_rotation", refuses="collapsed")
 
 
