@@ -32,6 +32,7 @@ Code = Literal[
     "unscaled_search",
     "alpha_values",
     "covariances_ignored",
+    "constant_component",
     "full_margin",
     "weights_with_missing",
     "unweighted_thresholds",

@@ -30,3 +30,13 @@ parity_factominer_pca <- function(x, ...) {
   }
   fields
 }
+
+# Zeros have an exact mean, so each constant column is shifted there.
+parity_factominer_pca_corrected <- function(x, ind.sup = NULL, ...) {
+  active <- setdiff(seq_len(nrow(x)), ind.sup)
+  x[] <- lapply(x, function(column) {
+    values <- unique(stats::na.omit(column[active]))
+    if (is.numeric(column) && length(values) == 1) column - values else column
+  })
+  parity_factominer_pca(x, ind.sup = ind.sup, ...)
+}

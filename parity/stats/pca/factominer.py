@@ -11,6 +11,7 @@ import pandas as pd
 
 from parity.errors import InputError, ParityWarning, Refusal
 from parity.stats.conventions import r_conventions
+from parity.stats.deviations import Departures, Deviation
 from parity.stats.display import Block, Plots, Result
 from parity.stats.factor.scores import matching_columns
 from parity.stats.inputs import (
@@ -69,6 +70,8 @@ class FactoMineRPca(Result, Plots):
         What is taken from each active variable, what it is then divided by, and its weight.
     weights : DataFrame
         The coordinates of rows are ``(rows - center) / scale @ weights``.
+    deviations : tuple of Deviation
+        Each way in which the result may differ from R's, unless `as_r` was set.
 
     Examples
     --------
@@ -88,6 +91,7 @@ class FactoMineRPca(Result, Plots):
     scale: "pd.Series[float]"
     col_w: "pd.Series[float]"
     weights: pd.DataFrame
+    deviations: tuple[Deviation, ...]
 
     def predict(self, newdata: Data) -> Cloud:
         """Place new rows on the components, by the means and spreads of the active rows.
@@ -116,6 +120,7 @@ class FactoMineRPca(Result, Plots):
     def _blocks(self) -> Iterable[Block]:
         yield f"Principal components of {len(self.ind.coord):,} rows"
         yield from (self.eig, "Coordinates of the variables", self.var.coord)
+        yield from (f"Differs from R: {deviation}." for deviation in self.deviations)
 
 
 @r_conventions(display_only=("graph", "axes"))
@@ -128,6 +133,8 @@ def factominer_pca(
     quali_sup: Any = None,
     row_w: Data | None = None,
     col_w: Data | None = None,
+    *,
+    as_r: bool = False,
 ) -> FactoMineRPca:
     """Find principal components, with contributions and squared cosines, as FactoMineR's ``PCA``.
 
@@ -144,6 +151,8 @@ def factominer_pca(
         their positions counted from 1.
     row_w, col_w : Series or array, optional
         The weights of the active rows and columns. A Series is matched by label.
+    as_r : bool, default False
+        Only empties `deviations`: where R fails here, its number is rounding noise.
 
     Returns
     -------
@@ -163,7 +172,7 @@ def factominer_pca(
     comp 2    0.2
     Name: eigenvalue, dtype: float64
     """
-    check_flags(scale_unit=scale_unit)
+    check_flags(scale_unit=scale_unit, as_r=as_r)
     table = x if isinstance(x, pd.DataFrame) else numeric_frame(x)
     aside = picked("ind_sup", ind_sup, table.index)
     extra = picked("quanti_sup", quanti_sup, table.columns)
@@ -176,7 +185,9 @@ def factominer_pca(
     people, weights = weights.sum(), weights / weights.sum()
 
     center, scale = _center_and_scale(numbers.loc[~aside], weights, scale_unit)
-    z = (numbers - center) / scale
+    z, departures = (numbers - center) / scale, Departures(as_r)
+    if ((center != 0) & ~z.loc[~aside].any()).any():
+        departures.note(Deviation("constant_component", None, noise=True))
     rows = z.loc[~aside, active.columns]
     weighted = rows.to_numpy() * np.sqrt(weights)[:, None] * np.sqrt(metric)
     roots, axes = singular_axes(weighted)
@@ -220,6 +231,7 @@ def factominer_pca(
         scale[rows.columns],
         col_weights,
         projection,
+        departures.found,
     )
 
 

@@ -9,7 +9,7 @@ from parity.stats.inputs import numeric_frame
 from parity.stats.pca.factominer import Cloud, FactoMineRPca, factominer_pca, picked, row_weights
 from parity.validation.corpus.dataset import FEW_ROWS, Dataset
 from parity.validation.corpus.grid import SELDOM, Grid
-from parity.validation.specs.declaration import Arguments, Field, Procedure
+from parity.validation.specs.declaration import Arguments, Field, Procedure, Proof
 
 _SIGNED = ("coord", "cor", "v_test")
 _PARTS = {
@@ -66,6 +66,16 @@ def _by_position(arguments: Arguments) -> Arguments:
     return {**arguments, "x": x, **given, **weights}
 
 
+def _constant_residual(fit: FactoMineRPca, arguments: Arguments) -> float:
+    """The eigenvalues sum to the weighted variances, of which a constant column has none."""
+    given = _by_position(arguments)
+    x = numeric_frame(given["x"][fit.center.index])
+    rows = x.fillna(x.mean()).iloc[~picked("ind_sup", given["ind_sup"], x.index)]
+    spreads = np.average(((rows - fit.center) / fit.scale) ** 2, 0, given["row_w"])
+    total = (spreads * (rows.nunique() > 1)) @ fit.col_w
+    return float(abs(fit.eig["eigenvalue"].sum() - total) / (total or 1))
+
+
 def _rows(data: Dataset) -> Arguments | None:
     return None if data.is_matrix else {"x": data.numbers.head(FEW_ROWS)}
 
@@ -103,7 +113,11 @@ FACTOMINER_PCA = Procedure(
         Grid(_rows, {"scale_unit": SELDOM, "ncp": (None, 2, 30)}, home="USArrests"),
         Grid(_supplemented, {"scale_unit": (False,)}, home="Cars93", draws=0),
         Grid(_weighted, home="Cars93", draws=0, view="weighted"),
+        Grid(
+            lambda data: {"x": data.numbers.assign(k=1)}, home="attitude", draws=0, view="constant"
+        ),
     ),
+    proofs=(Proof("constant_component", _constant_residual),),
     anchor="var_coord",
     sign_rule="none",  # With ncp = 1, R keeps whatever sign its SVD gave.
     scripts=("procedures/factominer.R",),

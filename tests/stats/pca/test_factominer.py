@@ -55,3 +55,11 @@ def test_new_rows_are_placed_as_supplementary_ones_are():
     placed = parity.predict(fit, rows.head(2).iloc[:, ::-1])
     for part in ("coord", "cos2", "dist"):
         assert_allclose(getattr(placed, part), getattr(fit.ind_sup, part))
+
+
+def test_a_constant_column_is_no_component_though_rs_rounding_makes_it_one(dataset):
+    checked = parity.check(parity.factominer_pca, dataset("attitude").assign(k=1))
+    assert [proof.code for proof in checked.comparison.deviations] == ["constant_component"]
+    assert checked.outcome == "known_deviation"
+    totals = [side["eig"]["eigenvalue"].sum() for side in (checked.python, checked.r)]
+    assert totals == pytest.approx([7, 8])

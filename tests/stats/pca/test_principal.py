@@ -105,9 +105,12 @@ def test_r_has_the_right_weights_for_a_singular_matrix_without_rows(agrees, nfac
 
 def test_a_deviation_is_listed_only_where_it_changes_a_number():
     assert codes(parity.principal(MTCARS, 11, rotate="none")) == []
-    assert codes(parity.principal(MTCARS, 3, rotate="none")) == ["half_misfit"]
+    assert codes(parity.principal(MTCARS, 3, rotate="none")) == [
+        "half_misfit",
+        "component_determinacy",
+    ]
     ours, in_r = parity.principal(MTCARS, 3), parity.principal(MTCARS, 3, as_r=True)
-    assert codes(ours) == ["half_misfit", "unsorted_rotation"]
+    assert codes(ours) == ["half_misfit", "unsorted_rotation", "component_determinacy"]
     assert all(deviation.minor for deviation in ours.deviations)
     assert ours.rms == pytest.approx(in_r.rms * np.sqrt(2))
     assert ours.loadings.equals(in_r.loadings)
