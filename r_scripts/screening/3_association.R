@@ -72,7 +72,7 @@ with_polychoric <- function(r, x) {
     })
     if (!inherits(found, "try-error")) break
   }
-  rho <- found$rho
+  rho <- round(found$rho, 8) # or the search's last digits would part equal correlations
   r[graded, graded] <- ifelse(is.na(r[graded, graded]), NA, rho)
   r
 }

@@ -207,8 +207,9 @@ def test_equal_distances_between_cases_do_not_leave_their_groups_to_rounding(r, 
     assert run_beside(r, dataset("minn38", "MASS"), tmp_path, **keys).validation.verdict == "pass"
 
 
-def test_equal_eigenvalues_leave_a_factor_undetermined_and_raise_no_alarm(r, dataset, tmp_path):
-    keys = {"model_on": "all", "extraction": "pa"}
+@pytest.mark.parametrize("keys", [{"extraction": "pa"}, {"correlation": "polychoric"}], ids=str)
+def test_exact_ties_leave_a_result_undetermined_and_raise_no_alarm(r, dataset, tmp_path, keys):
+    keys = {**keys, "model_on": "all", "bootstrap": 0}
     record = run_beside(r, dataset("withinBetween", "psych"), tmp_path, **keys).validation
     assert record.verdict == "pass", findings(record)
     assert record.tally()["undetermined"]

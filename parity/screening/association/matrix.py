@@ -166,7 +166,8 @@ def _polychoric(grades: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, float]]:
 
     def estimate(correct: float) -> tuple[pd.DataFrame, dict[str, float]]:
         rho = polychoric(grades, smooth=False, global_=shared, correct=correct).rho
-        return rho, {"smooth": False, "global": shared, "correct": correct}
+        # The search's last digits would part correlations that are equal, and decide their ties.
+        return rho.round(8), {"smooth": False, "global": shared, "correct": correct}
 
     for correct in (USUAL_CORRECTION, 0.1, 0.01):
         with suppress(Refusal):
