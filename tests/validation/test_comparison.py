@@ -1,9 +1,11 @@
-"""The excuse that only R's answer can show: a search that rounding cut short."""
+"""What a search that rounding cut short in R may explain, and what it may not."""
 
 from dataclasses import replace
 
 import pytest
 
+from parity.reporting.validation.caveats import caveats
+from parity.reporting.words import words_for
 from parity.validation.comparison import BUILT_IN, Case, CaseComparison, compare_case
 from parity.validation.engines import ask_python, ask_r
 from parity.validation.specs.fa import FA
@@ -53,3 +55,16 @@ def test_a_right_default_does_not_vouch_for_a_wrong_as_r(r):
     compared._asked["as_r"] = shifted(ask_python(FA, {**call, "as_r": True}), "loadings")
     found = compared.judged()
     assert (found.outcome, codes(found)) == ("differs", {"no_minimum"})
+
+
+def test_page_one_does_not_doubt_a_right_default_because_rs_own_search_is_noise(validate, dataset):
+    call = {
+        "r": dataset("UScrime", "MASS"),
+        "nfactors": 4,
+        "rotate": "none",
+        "covar": True,
+        "fm": "ml",
+    }
+    evidence = validate([Case(FA, call)])
+    assert evidence.validation.tally()["undetermined"]
+    assert list(caveats(evidence.validation, words_for(evidence.presentation))) == []

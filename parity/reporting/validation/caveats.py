@@ -26,9 +26,10 @@ def caveats(record: ValidationRecord, words: Words) -> Iterator[str]:
 def _undetermined(record: ValidationRecord) -> list[str]:
     """By the files that a reader has, where there are any, and otherwise by call and field."""
     found = [
-        (one, check.rule.field if check.rule else "")
+        (one, field)
         for one in record.comparisons
-        for check in one.checks
+        # A field's last check is of the number that is given. An earlier one is of `as_r`.
+        for field, check in {it.rule.field if it.rule else "": it for it in one.checks}.items()
         if check.outcome == "undetermined"
     ]
     files = [field.removesuffix(" (words)") for one, field in found if ".csv" in field]
