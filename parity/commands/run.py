@@ -138,8 +138,9 @@ class _RProject:
     def _decide(self, session: RSession, source: Source) -> EngineResult:
         ours = self._arguments["x"]
         sample = list(ours.index) if len(ours) < source.rows else None
+        options = self._arguments["settings"].input
         try:
-            self.table = read_in_r(session, self._data, source, ours, sample)
+            self.table = read_in_r(session, self._data, source, ours, options, sample)
         except InputError as error:
             self.table = str(error)
         else:

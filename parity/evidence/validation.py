@@ -22,6 +22,10 @@ def verdict_of(outcomes: Iterable[Outcome]) -> Verdict:
     return verdicts.get(worst_outcome(outcomes), "pass")
 
 
+PRINTED = "screening report"
+"""How the fields start that were read back from the report's pages."""
+
+
 class Reference(Record):
     """An R that was asked."""
 

@@ -12,6 +12,7 @@ from parity.errors import InputError
 from parity.evidence.screening_selection import Kind
 from parity.progress import SILENT, Progress
 from parity.screening.kinds.assign import kinds_and_doubts, text_codings
+from parity.screening.kinds.scales import binary_order
 from parity.screening.pipeline import screen_matrix, screen_rows
 from parity.screening.result import Screening
 from parity.screening.rows.dataset import (
@@ -98,10 +99,14 @@ def table_and_settings(x: Data, settings: Settings) -> tuple[pd.DataFrame, Setti
 
 
 def codings(x: Data, settings: Settings, declared: Mapping[str, Kind]) -> dict[str, list[str]]:
-    """The order of each column's answers, as the report prints it and R is told it."""
+    """The orders of answers that R is told. That of two plain words it can find for itself."""
     table, settings = table_and_settings(x, settings)
     profiles = profile_columns(table.select_dtypes(exclude="number"))
-    return text_codings(kinds_and_doubts(profiles, settings, declared)[0])
+    columns = kinds_and_doubts(profiles, settings, declared)[0]
+    usual = {
+        it.name: binary_order(it) for it in profiles if it.storage == "text" and it.distinct == 2
+    }
+    return text_codings([it for it in columns if it.levels != usual.get(it.name)])
 
 
 @contextmanager

@@ -13,6 +13,7 @@ import pandas as pd
 from parity.errors import InputError
 from parity.evidence.source import Layout, LinesLeftOut, Source
 from parity.rbridge.session import RSession
+from parity.tables.options import ReadOptions
 from parity.tables.parsing.scan import tidy_name
 
 SCRIPTS = ("reading/files.R", "reading/values.R")
@@ -44,6 +45,7 @@ def read_in_r(
     path: Path,
     source: Source,
     table: pd.DataFrame,
+    options: ReadOptions,
     rows: Sequence[int] | None = None,
 ) -> TableInR:
     """`table` is Python's, of the same `rows` (from 0), and fills in what R has no reader for."""
@@ -56,8 +58,12 @@ def read_in_r(
             "path": str(path.resolve()),
             "family": family,
             "suffix": suffix,
-            "layout": _told(layout),
-            "columns": [column.model_dump(exclude={"levels"}) for column in layout.columns],
+            "layout": _told(layout) | {"decimal_asked": options.decimal or ""},
+            "columns": [
+                column.model_dump(exclude={"levels"})
+                | {"missing_asked": options.missing_for(column.name)}
+                for column in layout.columns
+            ],
             "wanted": None if rows is None else np.asarray(rows) + 1,
         }
         # R's warnings are dropped, since they may quote a cell.

@@ -112,6 +112,32 @@ sheet_values <- function(cells, column) {
   if (!is.null(typed)) ifelse(types == own, stored, typed)
 }
 
+# Only a setting makes a number missing, apart from the two marks in a file from 问卷星.
+without_unasked_codes <- function(column, header) {
+  asked <- c(column$missing_asked, if ("提交答卷时间" %in% trim(as.character(header))) c("-2", "-3"))
+  is_number <- is.finite(parse_numbers(column$missing, column))
+  replace(column, "missing", list(column$missing[!is_number | column$missing %in% asked]))
+}
+
+# 6,000 may be six or six thousand. Where no column needs the mark that R is told for it, and a
+# column of numbers such as 2.5 needs the other, the other is the file's.
+with_evident_mark <- function(columns, cells, separator) {
+  of <- function(column) if (column$position > 0) na.omit(cells[[column$position]])
+  numeric <- grepl("number", vapply(columns, `[[`, "", "read_as"))
+  for (mark in c(".", if (separator != ",") ",")) {
+    told <- numeric & vapply(columns, `[[`, "", "decimal") != mark
+    is_doubtful <- function(column) all(grepl("^[^0-9.,]*([0-9]+|[1-9][0-9]{0,2}[.,][0-9]{3})?[^0-9.,]*$", of(column)))
+    is_evident <- function(column) {
+      !column$words_missing && any(grepl(sprintf("[0-9][%s][0-9]{1,2}[^0-9]*$", mark), of(column))) &&
+        all(grepl(sprintf("^([^0-9.,]*[0-9]+([%s][0-9]+)?[^0-9.,]*|NA)?$", mark), of(column)))
+    }
+    if (!any(told) || !is.null(Find(Negate(is_doubtful), columns[told]))) next
+    if (is.null(Find(is_evident, columns[numeric & !told]))) next
+    columns[told] <- lapply(columns[told], modifyList, list(decimal = mark, grouping = setdiff(c(".", ","), mark)))
+  }
+  columns
+}
+
 # The columns that R could read, named by their place among `columns`, and the names that it found.
 parity_read <- function(path, family, suffix, layout, columns, wanted = NULL) {
   if (nzchar(layout$compression)) {
@@ -126,8 +152,12 @@ parity_read <- function(path, family, suffix, layout, columns, wanted = NULL) {
     read_stored(path, layout, suffix)
   )
   if (is.null(found)) return(NULL)
+  if (family == "text" && is.null(wanted) && !nzchar(layout$decimal_asked)) {
+    columns <- with_evident_mark(columns, found$cells, layout$separator)
+  }
   values <- lapply(columns, function(column) {
-    for (field in c("missing", "units")) column[[field]] <- as.character(unlist(column[[field]]))
+    for (field in c("missing", "missing_asked", "units")) column[[field]] <- as.character(unlist(column[[field]]))
+    if (family != "stored") column <- without_unasked_codes(column, found$header)
     cells <- if (column$position == 0) found$row_names else found$cells[[column$position]]
     if (family != "text" && !is.null(wanted)) cells <- cells[wanted[wanted <= found$rows]]
     if (column$position %in% layout$merged_columns || column$withheld) NULL else as_values(cells, column)

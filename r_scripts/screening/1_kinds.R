@@ -1,5 +1,5 @@
 # Stage 1. Each column is continuous, ordinal, binary, nominal, or a label.
-# The order of answers in words is given in settings$levels, as the report prints it.
+# The order of ratings in words is given in settings$levels, as the report prints it.
 
 is_text <- function(x) is.character(x) || (is.factor(x) && !is.ordered(x))
 is_whole <- function(x) {

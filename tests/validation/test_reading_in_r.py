@@ -29,7 +29,7 @@ def same(r, tmp_path):
         given = table.frame.assign(
             **{name: None for name in table.frame if name not in from_python}
         )
-        found = read_in_r(r, path, table.source, given)
+        found = read_in_r(r, path, table.source, given, ReadOptions(**options))
         assert found.from_python == list(from_python)
         assert_frame_equal(found.frame, table.frame, check_dtype=False, rtol=1e-14, atol=0)
         assert found.rows == len(table.frame)
@@ -143,7 +143,7 @@ def test_r_finds_a_row_that_python_lost(r, tmp_path, fault):
     source = table.source.model_copy(
         update={"layout": table.source.layout.model_copy(update=fault)}
     )
-    assert len(read_in_r(r, path, source, table.frame[:3]).frame) == 4
+    assert len(read_in_r(r, path, source, table.frame[:3], ReadOptions()).frame) == 4
 
 
 @pytest.mark.parametrize("name", ["t.csv", "t.xlsx"])
@@ -156,23 +156,41 @@ def test_r_does_not_take_a_row_for_a_footnote(r, tmp_path, name):
     source = load_table(path).source
     lost = {"left_out": [LinesLeftOut(reason="footnote", first=5, last=5)], "last_line": 4}
     source = source.model_copy(update={"layout": source.layout.model_copy(update=lost)})
-    assert len(read_in_r(r, path, source, frame[:3]).frame) == 4
+    assert len(read_in_r(r, path, source, frame[:3], ReadOptions()).frame) == 4
 
 
 def test_r_finds_names_over_the_wrong_columns(r, tmp_path):
     (path := tmp_path / "t.csv").write_text(CLEAN, "utf-8")
     table = load_table(path)
     path.write_text(HEADER.replace("income,rate", "rate,income") + BODY, "utf-8")
-    assert list(read_in_r(r, path, table.source, table.frame).frame)[1:3] == ["rate", "income"]
+    assert list(read_in_r(r, path, table.source, table.frame, ReadOptions()).frame)[1:3] == [
+        "rate",
+        "income",
+    ]
     path.unlink()
     with pytest.raises(InputError, match=r"R could not read t\.csv"):
-        read_in_r(r, path, table.source, table.frame)
+        read_in_r(r, path, table.source, table.frame, ReadOptions())
 
 
 def test_a_sample_of_a_long_table(r, tmp_path):
     frame = pd.DataFrame({"x": np.arange(2400) / 4, "y": np.arange(2400) % 7, "text": "a\nb"})
     frame.to_csv(path := tmp_path / "t.csv", index=False)
     table, rows = load_table(path), [0, 7, 1999, 2399]
-    found = read_in_r(r, path, table.source, table.frame.iloc[rows], rows)
+    found = read_in_r(r, path, table.source, table.frame.iloc[rows], ReadOptions(), rows)
     assert_frame_equal(found.frame, frame.iloc[rows], check_dtype=False)
     assert found.rows == 2400
+
+
+@pytest.mark.parametrize("mistake", [{"missing": ["7"]}, {"decimal": ",", "grouping": ""}])
+def test_r_does_not_follow_a_layout_that_changes_a_valid_number(r, tmp_path, mistake):
+    right = [6000, 7, 1250]
+    (path := tmp_path / "t.csv").write_text('sales,rate\n"6,000",2.5\n7,1\n"1,250",0.75\n')
+    table = load_table(path)
+    sales, rate = table.source.layout.columns
+    layout = table.source.layout.model_copy(
+        update={"columns": [sales.model_copy(update=mistake), rate]}
+    )
+    source = table.source.model_copy(update={"layout": layout})
+    assert read_in_r(r, path, source, table.frame, ReadOptions()).frame["sales"].tolist() == right
+    asked = ReadOptions(**{key: mistake[key] for key in mistake if key != "grouping"})
+    assert read_in_r(r, path, source, table.frame, asked).frame["sales"].tolist() != right

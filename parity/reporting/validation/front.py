@@ -115,6 +115,8 @@ def _named(findings: list[Finding], label: Labels) -> str:
 
 def _name(finding: Finding, label: Labels) -> str:
     call = label.call(finding.comparison)
+    if finding.field and finding.comparison.stage == "delivered":
+        return finding.field  # It names its file.
     return label.words("validation.of", field=finding.field, call=call) if finding.field else call
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from parity.evidence.validation import PRINTED
 from parity.reporting import grids
 from parity.reporting.grids import Cell, ReportColumn
 from parity.reporting.numbers import ABSENT, scientific
@@ -63,7 +64,8 @@ def measures(findings: list[Finding], words: Words) -> list[ReportColumn]:
 def worst_cell(finding: Finding, words: Words) -> str:
     check = finding.check
     if check.outcome == "agrees" and not check.difference:
-        return words("validation.results.identical", count=check.cells)
+        sort = "as_printed" if finding.field.startswith(PRINTED) else "identical"
+        return words(f"validation.results.{sort}", count=check.cells)
     where = place(check.worst, words)
     if check.worst and check.worst.row.isdigit():
         row = words("validation.results.row", row=check.worst.row)

@@ -16,7 +16,7 @@ import pandas as pd
 
 from parity.evidence.checks import Comparison
 from parity.evidence.record import EVIDENCE, Evidence
-from parity.evidence.validation import Delivery, Unchecked
+from parity.evidence.validation import PRINTED, Delivery, Unchecked
 from parity.evidence.values import Note, note
 from parity.rbridge.session import Reply
 from parity.reporting.html_tables import PrintedTable, printed_tables
@@ -27,7 +27,7 @@ from parity.stats.deviations import MINOR
 from parity.stats.pca.principal import principal
 from parity.validation.comparison import Case
 from parity.validation.delivered.files import Sampled, WrittenFiles, read_csv
-from parity.validation.delivered.printed import REPORT, printed_views
+from parity.validation.delivered.printed import formula_views, printed_views
 from parity.validation.delivered.procedure import DELIVERED, declared_for
 from parity.validation.delivered.record import member_views, record_views
 from parity.validation.delivered.views import View, is_per_case
@@ -95,8 +95,8 @@ class Delivered:
             sampled = Sampled(encoded.dataset.held.index.to_numpy(), record.rows.total)
         rows = encoded.dataset.held if encoded else pd.DataFrame()
         files = WrittenFiles(written, record.q_type, labels, sampled, rows)
-        printed = printed_tables(render_tables(draft))
-        on_pages = printed_views(printed, words_for(draft.presentation))
+        printed = printed_tables(page := render_tables(draft))
+        on_pages = [*printed_views(printed, words_for(draft.presentation)), *formula_views(page)]
         recorded = [*record_views(record), *member_views(record, screening.models.cases)]
         return cls(screening, files, printed, [*files.views(), *recorded, *on_pages])
 
@@ -170,7 +170,7 @@ class Delivered:
                 view for view in self.views if any(fnmatchcase(view.table, one) for one in patterns)
             ]
             files = [view.file for view in own if not view.part]
-            if files or any(view.file == REPORT for view in own):
+            if files or any(view.file == PRINTED for view in own):
                 changed[code] = files or ["screening.pdf"]
         return changed
 

@@ -13,17 +13,19 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from parity.evidence.validation import PRINTED
 from parity.reporting.html_tables import PrintedCell, PrintedTable
 from parity.reporting.numbers import ABSENT
 from parity.reporting.words import Words
 from parity.validation.delivered.record import variance_by_dimension
 from parity.validation.delivered.views import Tables, View, as_words, plain
 
-REPORT = "screening report"
 _NUMBER = re.compile(r"(<\s*)?(−?)(\d[\d,]*(?:\.(\d+))?|∞)(?:e([−+]\d+))?(%?)")
 _SHORT_FACTOR = re.compile(r"^F(\d+)$")
 _NUMBERED = re.compile(r"(\[\d+\]) (.*)", re.DOTALL)
 _LEADING = re.compile(r"(.+?)\u00a0\((−?\d[\d,]*\.\d+)\)", re.DOTALL)
+_FORMULA = re.compile(r"<!-- R: ranking_weights -->\s*<p>(.*?)</p>", re.DOTALL)
+_TERM = re.compile(r"(−?) ?(\d+\.\d+) × ([A-Za-z]+\d+)")
 # These tables are cut short only when they are long.
 _UNABRIDGED = ("loadings", "structure", "weights", "variance", "kmo", "ranking", "case_centres")
 _LEAST_ROWS = 20
@@ -133,7 +135,7 @@ def printed_views(tables: Sequence[PrintedTable], words: Words) -> Iterator[View
         if cells:
             values, rounding = _values(cells, set(layout.terms))
             yield View(
-                REPORT,
+                PRINTED,
                 table.source + (f" ({seen[table.source]})" if seen[table.source] > 1 else ""),
                 table.source,
                 values,
@@ -147,7 +149,16 @@ def printed_views(tables: Sequence[PrintedTable], words: Words) -> Iterator[View
             values, rounding = _values(cells, set())
             loadings = table.source.removesuffix("variance") + "loadings"
             part = f"{table.source} ({seen[table.source]}), leading"
-            yield View(REPORT, part, loadings, values, sparse=True, rounding=rounding)
+            yield View(PRINTED, part, loadings, values, sparse=True, rounding=rounding)
+
+
+def formula_views(page: str) -> Iterator[View]:
+    """The composite's weights, which stand in a sentence and in no table."""
+    for sentence in _FORMULA.findall(page):
+        terms = [(name, "value", sign + size) for sign, size, name in _TERM.findall(sentence)]
+        values, rounding = _values(terms, set())
+        name = "ranking_weights"
+        yield View(PRINTED, name, name, values, sparse=True, rounding=rounding)
 
 
 @dataclass(frozen=True)
