@@ -1,9 +1,8 @@
 """How long work tells the user where it is."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sized
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
@@ -23,27 +22,46 @@ class Progress:
 SILENT = Progress()
 
 Item = TypeVar("Item")
-_watcher: ContextVar[Callable[[float, float], None] | None] = ContextVar("watcher", default=None)
+
+
+class _Watcher(Progress):
+    def __init__(self, progress: Progress) -> None:
+        self._progress, self.label, self.counting = progress, "", False
+
+    def say(self, sentence: str) -> None:
+        self._progress.say(sentence)
+
+    def step(self, label: str, done: float = 0, total: float | None = None) -> None:
+        self.label = label
+        self._progress.step(label, done, total)
+
+
+_watcher: ContextVar[_Watcher | None] = ContextVar("watcher", default=None)
 
 
 @contextmanager
-def watched(progress: Progress, label: str) -> Iterator[None]:
-    """A step whose loops lie in functions that know nothing of `progress`. See `tracked`."""
-    progress.step(label)
-    token = _watcher.set(partial(progress.step, label))
+def watched(progress: Progress) -> Iterator[Progress]:
+    """Meanwhile, `tracked` loops count towards the latest step that the yielded one was told of."""
+    token = _watcher.set(watcher := _Watcher(progress))
     try:
-        yield
+        yield watcher
     finally:
         _watcher.reset(token)
 
 
-def tracked(items: Iterable[Item], total: int) -> Iterator[Item]:
-    """The items, counted off in the step that is being watched, if there is one."""
+def tracked(items: Iterable[Item], total: int | None = None) -> Iterator[Item]:
+    """The items of a loop that may be long. Of loops within loops, the outermost is counted."""
     watcher = _watcher.get()
-    for done, item in enumerate(items):
-        if watcher:
-            watcher(done, total)
-        yield item
+    if watcher is None or watcher.counting:
+        yield from items
+        return
+    watcher.counting, total = True, len(items) if isinstance(items, Sized) else total
+    try:
+        for done, item in enumerate(items):
+            watcher.step(watcher.label, done, total)
+            yield item
+    finally:
+        watcher.counting = False
 
 
 class _TerminalProgress(Progress):

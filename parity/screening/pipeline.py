@@ -8,7 +8,7 @@ import pandas as pd
 from parity.errors import InputError
 from parity.evidence.screening import Rows, ScreeningRecord
 from parity.evidence.screening_selection import FilterResult, Filters, Kind
-from parity.progress import Progress
+from parity.progress import Progress, watched
 from parity.screening.association.compute_associations import (
     Associations,
     association_record,
@@ -53,14 +53,15 @@ def screen_columns(
     progress: Progress,
 ) -> Screening:
     names = [column.name for column in columns]
-    log = CallLog(settings.models.seed, progress)
-    with threads_for(len(columns)):
-        progress.step("Filtering")
+    with watched(progress) as progress, threads_for(len(columns)):
+        log = CallLog(settings.models.seed, progress)
+        progress.step("Checking the columns")
         remark_on_codings(columns, log)
         time = find_time(dataset, columns, settings)
         if settings.association.changes != "none":
             dataset, columns = with_changes(dataset, columns, time, settings)
         target = target_of_rows(dataset, columns, settings, log)
+        progress.step("Filtering")
         filtered = filter_variables(
             dataset, columns, target.regression if target else None, settings, log
         )
@@ -79,8 +80,8 @@ def screen_matrix(
     filtered = filter_matrix(matrix, n_obs, settings.columns)
     passed, target = filtered.passed, target_of_matrix(matrix, settings)
     associations = associations_of_matrix(matrix.loc[passed, passed], n_obs, settings.columns.pin)
-    log = CallLog(settings.models.seed, progress)
-    with threads_for(len(names)):
+    with watched(progress) as progress, threads_for(len(names)):
+        log = CallLog(settings.models.seed, progress)
         return _finish(names, [], filtered, associations, target, None, settings, labels, log)
 
 

@@ -12,6 +12,7 @@ from scipy.sparse import csc_array
 
 from parity.errors import Refusal
 from parity.evidence.screening_selection import Kind
+from parity.progress import tracked
 from parity.screening.association.cross_tables import CrossTables
 from parity.screening.sections import Correlation
 from parity.stats.accumulate import PairwiseMoments
@@ -106,7 +107,7 @@ def accumulate(
         return block, part
 
     jobs = (partial(measured, block) for block in _blocks(batches, size))
-    for block, part in side_by_side(jobs, size * len(names), 0):
+    for block, part in tracked(side_by_side(jobs, size * len(names), 0)):
         moments.merge(part)
         sums.add(block)
         rows += len(block)

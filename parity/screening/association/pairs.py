@@ -11,6 +11,7 @@ import pandas as pd
 
 from parity.evidence.screening_selection import Kind, Measure, MeasureUse
 from parity.evidence.values import note
+from parity.progress import tracked
 from parity.stats.correlation import association
 from parity.stats.correlation.pearson import pearson
 from parity.stats.correlation.ranks import spearman
@@ -98,7 +99,7 @@ def pair_measures(
     Lambda and tau-y predict `first` from `second`.
     """
     rows = []
-    for pair in zip(first, second, strict=True):
+    for pair in zip(tracked(first), second, strict=True):
         sort = sort_of(kinds[pair[0]], kinds[pair[1]])
         names = pair[::-1] if sort == "grouped" and kinds[pair[0]] == "nominal" else pair
         a, b = (x[name].to_numpy() for name in names)

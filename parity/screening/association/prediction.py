@@ -9,10 +9,15 @@ from parity.stats.inputs import Floats, Integers
 def bins(values: Floats, nominal: bool, most: int) -> Integers:
     """Each value's category, or with over `most` numbers its quantile. Missing values are bin 0."""
     present, found = ~np.isnan(values), np.zeros(len(values), dtype=int)
-    _, codes, counts = np.unique(values[present], return_inverse=True, return_counts=True)
+    given = values[present]
+    distinct, counts = np.unique_counts(given)
+    numbers = np.arange(len(distinct))
     if not nominal and len(counts) > most:
         # By the middle rank of equal values, so that a common one has a bin to itself.
-        codes = ((2 * counts.cumsum() - counts) * most // (2 * len(codes)))[codes]
+        numbers = (2 * counts.cumsum() - counts) * most // (2 * len(given))
+    # Searching the few first values of the bins is far quicker than ordering the rows.
+    firsts = np.flatnonzero(np.diff(numbers, prepend=-1))
+    codes = numbers[firsts][distinct[firsts].searchsorted(given, "right") - 1]
     found[present] = codes + 1
     return found
 

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.linalg import LinAlgError, cholesky
 from scipy.linalg.blas import dger
 
 from parity.evidence.screening_selection import Collinear
 from parity.screening.clustering.representatives import Flags
 from parity.screening.sections import MAX_VIF
 from parity.stats.inputs import Floats, Integers
+from parity.stats.numerics.linalg import is_above
 from parity.stats.numerics.ties import round_ties
 
 _MIN_ROWS = 10
@@ -28,20 +28,12 @@ def is_measurable(r: Floats, counts: Floats) -> bool:
     if not size or counts.min() < max(_MIN_ROWS, _ROWS_A_VARIABLE * size):
         return False
     noise = 2 * np.sqrt(size * np.mean(1 / counts - 1 / counts.max()))
-    return bool(noise <= _MAX_NOISE) and _eigenvalues_exceed(r, _IMPOSSIBLE)
-
-
-def _eigenvalues_exceed(r: Floats, least: float) -> bool:
-    try:
-        cholesky(r - least * np.eye(len(r)), check_finite=False)
-    except LinAlgError:
-        return False
-    return True
+    return bool(noise <= _MAX_NOISE) and is_above(r, _IMPOSSIBLE)
 
 
 def inverse_of(r: Floats) -> Floats:
     """With a floor under the eigenvalues, which pairwise deletion can take below zero."""
-    if _eigenvalues_exceed(r, _LEAST_EIGENVALUE):
+    if is_above(r, _LEAST_EIGENVALUE):
         return np.linalg.inv(r).astype(float, copy=False)
     values, vectors = np.linalg.eigh(r)
     inverse: Floats = vectors / np.maximum(values, _LEAST_EIGENVALUE) @ vectors.T

@@ -8,7 +8,7 @@ import pandas as pd
 
 from parity.errors import collected_warnings
 from parity.evidence.screening_selection import Bootstrap
-from parity.progress import tracked, watched
+from parity.progress import tracked
 from parity.screening.association.compute_associations import Associations
 from parity.screening.association.matrix import association_matrix
 from parity.screening.call_log import CallLog
@@ -85,8 +85,8 @@ def bootstrap(
 
     jobs = (partial(trial, random.sample(len(x), rows, replace=True)) for _ in range(samples))
     cells = len(columns) * max(rows, len(columns))
-    with watched(log.progress, "Bootstrapping the clusters"):
-        trials = list(tracked(side_by_side(jobs, cells, _THREADED_CELLS), samples))
+    log.progress.step("Bootstrapping the clusters")
+    trials = list(tracked(side_by_side(jobs, cells, _THREADED_CELLS), samples))
     means = (np.mean(measure, axis=0) for measure in zip(*trials, strict=True))
     return Stability(Bootstrap(samples=samples, rows=rows, seed=settings.models.seed), *means)
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from parity.errors import InputError
 from parity.evidence.screening_selection import ExtremeCell, FilterResult, Filters
+from parity.progress import tracked
 from parity.screening.call_log import CallLog
 from parity.screening.filtering.dependencies import (
     EXACT,
@@ -118,7 +119,7 @@ def check_usable(columns: Sequence[KindedColumn]) -> None:
 
 def _extremes(encoded: EncodedData, names: Sequence[str], distance: float) -> list[ExtremeCell]:
     cells: list[ExtremeCell] = []
-    for name in names:
+    for name in tracked(names):
         if encoded.columns[name].kind == "continuous":
             column = encoded.held[name]
             if name in encoded.dataset.tails:

@@ -7,7 +7,6 @@ import pandas as pd
 
 from parity.evidence.screening import Stage
 from parity.evidence.screening_models import CountRule, Counts, Scree
-from parity.progress import watched
 from parity.screening.call_log import CallLog
 from parity.screening.settings import Settings
 from parity.stats.factor.fit import most_factors
@@ -42,8 +41,8 @@ def parallel_analysis(
     if n_obs * len(r) > MAX_SIMULATED_CELLS and n_obs > len(r):
         options["draws"] = "wishart"
         log.sampled(stage, "wishart", n_obs, n_obs)
-    with watched(log.progress, "Parallel analysis"):
-        return log.call(stage, fa_parallel, x=r, seed=log.seed, **options)
+    log.progress.step("Parallel analysis")
+    return log.call(stage, fa_parallel, x=r, seed=log.seed, **options)
 
 
 def count(r: pd.DataFrame, n_obs: int, settings: Settings, log: CallLog) -> Counts:

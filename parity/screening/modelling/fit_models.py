@@ -56,6 +56,7 @@ def model(
         log.skip(["cases"] if settings.wants_cases else [], "no_scores")
         return Modelled(names)
 
+    log.progress.step("Testing the suitability for factors")
     adequacy = suitability(basis, log)
     counts = count(basis.r, basis.n_obs, settings, log)
     pca = components(basis, counts, settings, log)

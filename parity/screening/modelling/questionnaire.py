@@ -9,6 +9,7 @@ import pandas as pd
 from parity.errors import Refusal, collected_warnings
 from parity.evidence.screening_models import Item, Questionnaire, Scale, Solution
 from parity.evidence.screening_selection import Kind
+from parity.progress import tracked
 from parity.screening.call_log import CallLog
 from parity.screening.modelling.basis import Basis
 from parity.screening.modelling.scores import keyed, mean_answer
@@ -56,7 +57,7 @@ def questionnaire(
     log.progress.step("Reliability")
     x = (basis.x - basis.center) / basis.scale if mixed and basis.x is not None else basis.x
     scales, judged = [], {item.name: item for item in items}
-    for dimension in solution.dimensions:
+    for dimension in tracked(solution.dimensions):
         if len(own := members[dimension.name]) < 2:
             continue
         answers = np.zeros(1) if mixed or x is None else x[[item.name for item in own]].to_numpy()

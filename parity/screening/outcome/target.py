@@ -8,6 +8,7 @@ import pandas as pd
 
 from parity.errors import InputError
 from parity.evidence.screening_selection import Outcome
+from parity.progress import tracked
 from parity.screening.association.matrix import accumulate
 from parity.screening.association.prediction import bins, cross_table, predictability
 from parity.screening.call_log import CallLog
@@ -77,7 +78,7 @@ def target_of_rows(
     nominal = {it.name for it in [*usable, target] if it.kind == "nominal"}
     classes = np.unique_inverse(y).inverse_indices if target.kind == "binary" else None
     measures, varying = {}, {}
-    for name in x.columns[:-1]:
+    for name in tracked(x.columns[:-1]):
         values = x[name].to_numpy()
         counts = np.unique_counts(values[~np.isnan(values)]).counts
         if not counts.size:
@@ -144,7 +145,7 @@ def _associations(x: pd.DataFrame, nominal: Collection[str]) -> pd.Series:
     """With the last column. A few at a time, since the pairs among them are not wanted."""
     names, target = list(x.columns[:-1]), x.columns[-1]
     found = pd.Series(np.nan, index=names)
-    for start in range(0, len(names), _CHUNK):
+    for start in tracked(range(0, len(names), _CHUNK)):
         chunk = names[start : start + _CHUNK]
         part = x[[*chunk, target]]
         levels = {name: int(part[name].max()) for name in part.columns if name in nominal}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -72,7 +73,8 @@ def group_cases(scores: Data, k: int, method: Linkage = "ward.D2") -> CaseGroups
     if complete.sum() < 2:
         raise Refusal("Fewer than two cases have every score. Impute the rest.", "too_few_rows")
     rows = frame[complete]
-    tree = tree_of(distance_matrix(rows.to_numpy()), rows.index, method, np.ones(len(rows)))
+    distances = partial(distance_matrix, rows.to_numpy())
+    tree = tree_of(distances(), distances, rows.index, method, np.ones(len(rows)))
     numbers = cutree(tree, check_count("k", k, least=0)).to_numpy()
     groups = pd.Series(pd.NA, index=frame.index, dtype="Int64", name="group")
     groups.iloc[np.flatnonzero(complete)] = numbers

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from math import isqrt
 from typing import TYPE_CHECKING, Any, Literal, overload
 
@@ -44,6 +45,7 @@ _UPDATES: Mapping[str, _Update] = {
     "median": lambda a, b, c, u, v, w: ((a + b) - c / 2) / 2,
     "centroid": lambda a, b, c, u, v, w: (u * a + v * b - u * v * c / (u + v)) / (u + v),
 }
+_FEW_LOOKS = 4
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -128,7 +130,8 @@ def hclust(d: Data, method: Linkage = "complete", members: Data | None = None) -
     [1.0, 2.0, 11.0, 29.0]
     """
     check_choice("method", method, Linkage)
-    distances, labels = _read_distances(d)
+    read, labels = _read_distances(d)
+    distances = read()
     if len(labels) < 2:
         raise Refusal("One object cannot be clustered. Give two or more.", "too_few_variables")
     if np.isnan(distances.min()):
@@ -138,16 +141,29 @@ def hclust(d: Data, method: Linkage = "complete", members: Data | None = None) -
             "them.",
             "missing_values",
         )
-    return tree_of(distances, labels, method, read_members(members, d, len(labels)))
+    sizes = read_members(members, d, len(labels))
+    return tree_of(distances, read, labels, method, sizes)
 
 
-def tree_of(distances: Floats, labels: "pd.Index[Any]", method: Linkage, sizes: Floats) -> Tree:
-    """The symmetric matrix and the sizes are used up."""
-    if method == "ward.D2":
-        merge, squares = _agglomerate(np.square(distances, out=distances), sizes, "ward.D")
-        height = np.sqrt(squares)
-    else:
-        merge, height = _agglomerate(distances, sizes, method)
+def tree_of(
+    distances: Floats,
+    again: Callable[[], Floats],
+    labels: "pd.Index[Any]",
+    method: Linkage,
+    sizes: Floats,
+) -> Tree:
+    """The symmetric matrix is used up. Where ties call for a second try, it is made `again`."""
+
+    def attempt(matrix: Floats, *, lazy: bool) -> tuple[Integers, Floats]:
+        if method != "ward.D2":
+            return _agglomerate(matrix, sizes.copy(), method, lazy)
+        merge, squares = _agglomerate(np.square(matrix, out=matrix), sizes.copy(), "ward.D", lazy)
+        return merge, np.sqrt(squares)
+
+    try:
+        merge, height = attempt(distances, lazy=True)
+    except _Tied:
+        merge, height = attempt(again(), lazy=False)
     return Tree(merge, height, _leaves(merge)[0], labels, method)
 
 
@@ -182,15 +198,15 @@ def _by_label(members: "pd.Series[Any]", labels: "pd.Index[Any] | None") -> "pd.
     )
 
 
-def _read_distances(d: Data) -> tuple[Floats, "pd.Index[Any]"]:
-    """A new symmetric matrix from the lower triangle, and the objects' labels."""
+def _read_distances(d: Data) -> tuple[Callable[[], Floats], "pd.Index[Any]"]:
+    """What makes a new symmetric matrix from the lower triangle, and the objects' labels."""
     # Cases may share a name, so the labels are kept apart from the check of the numbers.
     bare = d.to_numpy() if isinstance(d, pd.DataFrame) else d
     frame = numeric_frame(bare, copy=False)
     given = frame.to_numpy()
     n = isqrt(2 * len(given)) + 1
     if np.ndim(d) == 1 and len(given) == n * (n - 1) // 2:
-        return squareform(given.ravel()), pd.RangeIndex(n)
+        return partial(squareform, given.ravel()), pd.RangeIndex(n)
     if given.shape[0] != given.shape[1]:
         raise InputError(
             f"d has the shape {np.shape(d)}, so it is not a distance matrix. "
@@ -206,42 +222,64 @@ def _read_distances(d: Data) -> tuple[Floats, "pd.Index[Any]"]:
         )
     labels = d.columns if isinstance(d, pd.DataFrame) else pd.RangeIndex(len(given))
     if issymmetric(given):
-        distances = np.array(given.T if given.flags.f_contiguous else given, order="C")
-        np.fill_diagonal(distances, 0)
-        return distances, labels
+        return partial(_off_diagonal, given), labels
     lower, upper = squareform(given.T, checks=False), squareform(given, checks=False)
     unlike = (lower != upper) & (upper != 0)
     if (np.abs(upper[unlike] - lower[unlike]) > 1e-8 * np.abs(lower[unlike]) + 1e-12).any():
         warn("d is not symmetric. As in R, only its lower triangle is read.", stacklevel=4)
-    return squareform(lower), labels
+    return partial(squareform, lower), labels
 
 
-def _agglomerate(distances: Floats, sizes: Floats, method: str) -> tuple[Integers, Floats]:
+def _off_diagonal(symmetric: Floats) -> Floats:
+    distances = np.array(symmetric.T if symmetric.flags.f_contiguous else symmetric, order="C")
+    np.fill_diagonal(distances, 0)
+    return distances
+
+
+class _Tied(Exception):
+    """Which of several equally near slots is the neighbour depends on a look that was put off."""
+
+
+def _agglomerate(
+    distances: Floats, sizes: Floats, method: str, lazy: bool
+) -> tuple[Integers, Floats]:
     """Each slot remembers its nearest later slot; the first with the least distance merges.
 
     Which of several equal distances a slot remembers depends on when it last looked, and that is
     R's tie rule. A merged cluster keeps the earlier slot; the later one is moved to infinity.
+
+    R looks again as soon as a slot's neighbour merges. Among correlated variables that is most
+    slots at each step, so if `lazy` a slot keeps its old distance as a bound until that is least.
     """
     n, update = len(distances), _UPDATES[method]
     neighbour, nearest = np.full(n, -1), np.full(n, np.inf)
     # Added to a row as it is read, since writing down a column of the matrix is slow.
     gone, left = np.zeros(n), np.arange(n)
 
-    def look(slot: int) -> None:
-        later = distances[slot, slot + 1 :] + gone[slot + 1 :]
+    # The step at which each slot last merged, and at which it lost its neighbour.
+    merged, lost = [-1] * n, np.zeros(n, dtype=int)
+
+    def look(slot: int) -> Floats:
+        later: Floats = distances[slot, slot + 1 :] + gone[slot + 1 :]
         found = int(later.argmin())
         neighbour[slot], nearest[slot] = slot + 1 + found, later[found]
+        return later
 
     for slot in range(n - 1):
         look(slot)
     names = list(range(-1, -n - 1, -1))
     merge, height = [], np.empty(n - 1)
     for step in range(n - 1):
-        i = int(nearest.argmin())
+        while neighbour[i := int(nearest.argmin())] < 0:
+            later = look(i)
+            # One that has not merged meanwhile was the first of its equals when R looked, too.
+            changed = merged[neighbour[i]] > lost[i] and nearest[i] < np.inf
+            if changed and np.count_nonzero(later == nearest[i]) > 1:
+                raise _Tied
         j, height[step] = int(neighbour[i]), nearest[i]
         pair = [names[i], names[j]]
         merge.append(pair if max(pair) < 0 else sorted(pair))
-        names[i] = step + 1
+        names[i], merged[i] = step + 1, step
 
         joined = update(distances[i], distances[j], height[step], sizes[i], sizes[j], sizes)
         gone[j] = nearest[j] = np.inf
@@ -256,8 +294,13 @@ def _agglomerate(distances: Floats, sizes: Floats, method: str) -> tuple[Integer
         bereft = (neighbour[:j] == i) | (neighbour[:j] == j)
         if len(nearer):
             neighbour[nearer], nearest[nearer], bereft[nearer] = i, joined[nearer], False
-        for slot in bereft.nonzero()[0].tolist():
-            look(slot)
+        slots = bereft.nonzero()[0]
+        if lazy and len(slots) > _FEW_LOOKS:
+            neighbour[slots], lost[slots] = -1, step
+            look(i)
+        else:
+            for slot in slots.tolist():
+                look(slot)
     return np.array(merge), height
 
 

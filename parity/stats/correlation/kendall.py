@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from parity.progress import tracked
 from parity.stats.correlation.pearson import correlation
 from parity.stats.correlation.ranks import RankCodes, batches, code_columns
 from parity.stats.inputs import Floats, Integers
@@ -33,7 +34,7 @@ def kendall(
     left = code_columns(x)
     right = left if y is None else code_columns(y)
     result = np.empty((len(left.levels), len(right.levels)))
-    for i, (codes, levels) in enumerate(zip(left.codes, left.levels, strict=True)):
+    for i, (codes, levels) in enumerate(zip(tracked(left.codes), left.levels, strict=True)):
         others = np.arange(i if y is None else 0, len(right.levels))
         for batch, counts in count_pairs(codes, int(levels), right, others):
             result[i, batch] = measure(counts)

@@ -74,9 +74,7 @@ def moments(x: Floats, y: Floats | None = None) -> Moments:
     n = np.maximum(counts, 1)
     (sum_x, squares_x), (sum_y, squares_y) = sums_x[..., right.patterns], sums_y[..., left.patterns]
     spread_x, spread_y = squares_x - sum_x**2 / n, squares_y - sum_y**2 / n.T
-    shares = sum_x * sum_y.T
-    shares /= n
-    products -= shares
+    products -= sum_x * sum_y.T / n
     found = Moments(
         counts,
         left.side(sum_x / n, spread_x),

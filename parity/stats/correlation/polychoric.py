@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.special import ndtr, ndtri
 
 from parity.errors import InputError, Refusal, warn
+from parity.progress import tracked
 from parity.stats.conventions import r_conventions
 from parity.stats.correlation.association import ratio
 from parity.stats.correlation.binormal import cell_probabilities
@@ -338,7 +339,7 @@ class _Items:
             across = (later >= self._split) & (earlier < self._split)
             later, earlier = later[across], earlier[across]
         size = max(1, _CELLS_AT_ONCE // levels**2)
-        for start in range(0, len(later), size):
+        for start in tracked(range(0, len(later), size)):
             i, j = later[start : start + size], earlier[start : start + size]
             tables = [
                 cross_tables(

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from parity.progress import tracked
 from parity.stats.correlation.pearson import correlation, pearson
 from parity.stats.inputs import Flags, Floats, Integers
 
@@ -20,7 +21,7 @@ class RankCodes:
 def code_columns(values: Floats) -> RankCodes:
     codes = np.empty(values.shape[::-1], dtype=np.int64)
     levels = np.empty(len(codes), dtype=np.int64)
-    for j, column in enumerate(values.T):
+    for j, column in enumerate(tracked(values.T)):
         order, starts = _runs(column)
         levels[j] = codes[j] = len(starts) - 1
         codes[j, order] = np.repeat(np.arange(levels[j]), np.diff(starts))
@@ -31,7 +32,7 @@ def rank_columns(values: Floats) -> Floats:
     """Ranks from 1 within each column. Ties share their average, and missing stays missing."""
     ranks = np.full(values.shape[::-1], np.nan)
     untied = np.arange(1.0, len(values) + 1)
-    for column, ranked in zip(values.T, ranks, strict=True):
+    for column, ranked in zip(tracked(values.T), ranks, strict=True):
         order, starts = _runs(column)
         if len(starts) > len(order):
             ranked[order] = untied[: len(order)]
@@ -52,8 +53,8 @@ def spearman(x: Floats, y: Floats | None = None) -> Floats:
     right = left if y is None else code_columns(y)
     result = np.full((len(left.levels), len(right.levels)), np.nan)
     waiting = np.ones(len(right.levels), dtype=bool)
-    for group, rows in _by_missing(x):
-        columns = np.flatnonzero(waiting)
+    for group, present in tracked(_by_missing(x)):
+        rows, columns = np.flatnonzero(present), np.flatnonzero(waiting)
         others = RankCodes(right.codes[columns].take(rows, axis=1), right.levels[columns])
         block = _against(left.codes[group].take(rows, axis=1), others)
         result[np.ix_(group, columns)] = block
@@ -69,7 +70,7 @@ def batches(columns: Integers, rows: int) -> Iterator[Integers]:
     return (columns[start : start + size] for start in range(0, len(columns), size))
 
 
-def _by_missing(values: Floats) -> Iterator[tuple[Integers, Integers]]:
+def _by_missing(values: Floats) -> list[tuple[Integers, Flags]]:
     """Columns that have the same two or more rows, and those rows; the fewest rows first."""
     present = ~np.isnan(values.T)
     counts, packed = present.sum(axis=1), np.packbits(present, axis=1)
@@ -77,7 +78,7 @@ def _by_missing(values: Floats) -> Iterator[tuple[Integers, Integers]]:
     for j in np.argsort(counts, kind="stable"):
         if counts[j] > 1:
             patterns.setdefault(packed[j].tobytes(), []).append(int(j))
-    return ((np.array(group), np.flatnonzero(present[group[0]])) for group in patterns.values())
+    return [(np.array(group), present[group[0]]) for group in patterns.values()]
 
 
 def _against(codes: Integers, others: RankCodes) -> Floats:

@@ -1,6 +1,7 @@
 """Maximum-likelihood factor analysis, as R's `factanal`, along the path of R's optimiser."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Unpack
 
 import numpy as np
@@ -23,6 +24,7 @@ from parity.stats.factor.sample import Sample, check_row_count, read_matrix
 from parity.stats.factor.scores import ScoreMethod, score, score_weights
 from parity.stats.inputs import Data, Floats, check_choice, check_count, check_number, numeric_frame
 from parity.stats.numerics.lbfgsb import R_ITERATIONS, Minimum, minimise
+from parity.stats.numerics.memo import once
 from parity.stats.numerics.random import RandomStream, Seed
 from parity.stats.numerics.threads import threads_for
 from parity.stats.rotation.gradient_projection import Algorithm
@@ -168,7 +170,16 @@ def factanal(
     likelihood = Likelihood(sample.matrix, count)
     starts = _usual_starts(sample, count, nstart, seed) if start is None else _starts(start, sample)
     noise = sample.nearly_singular
-    best = _search(likelihood, starts, lower, check_count("maxit", maxit), noise, departures)
+    limit = check_count("maxit", maxit)
+    patience = limit if as_r else max(limit, PATIENT_ITERATIONS)
+    search = partial(
+        minimise, likelihood, lower=lower, upper=1, scale=PARSCALE, iterations=patience
+    )
+    with threads_for(len(sample.table)):  # set once, and not for each step
+        # A screening fits the same model for each of its rotations.
+        question = "factanal", count, lower, patience, np.array(starts).tobytes()
+        ends = once(question, sample.matrix, lambda: [search(one) for one in starts])
+    best = _best(likelihood, ends, lower, limit, noise, departures)
     loadings = likelihood.loadings(best.point)
     order = descending_order(loadings, (loadings**2).sum(axis=0))
     unrotated = signed(loadings[:, order], sample.table.index, "Factor")
@@ -242,21 +253,15 @@ def _starts(start: Data, sample: Sample) -> list[Floats]:
     return list(columns.T)
 
 
-def _search(
+def _best(
     likelihood: Likelihood,
-    starts: list[Floats],
+    ends: list[Minimum],
     lower: float,
     maxit: int,
     noise: bool,
     departures: Departures,
 ) -> Minimum:
     """The best of the starts that converge as in R or, if none does, the best optimum."""
-    patience = maxit if departures.as_r else max(maxit, PATIENT_ITERATIONS)
-    with threads_for(len(starts[0])):  # set once, and not for each step
-        ends = [
-            minimise(likelihood, start, lower=lower, upper=1, scale=PARSCALE, iterations=patience)
-            for start in starts
-        ]
     in_time = [end for end in ends if end.converged and end.iterations <= maxit]
     if in_time and (departures.as_r or not noise):
         return min(in_time, key=lambda end: end.value)

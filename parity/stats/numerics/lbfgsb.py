@@ -6,10 +6,12 @@ shortens it. The paths part there, and stop up to 1e-3 apart.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import count
 from typing import Literal, NamedTuple
 
 import numpy as np
 
+from parity.progress import tracked
 from parity.stats.inputs import Flags, Floats
 from parity.stats.numerics.linalg import EPSILON
 from parity.stats.numerics.line_search import Trial, line_search
@@ -170,7 +172,9 @@ def minimise(
     pairs: list[_Pair] = []
     products, completed = _Products(), 0
     ending: Ending = "converged"
-    while not _is_stationary(here, box):
+    for _ in tracked(count()):
+        if _is_stationary(here, box):
+            break
         there = _advance(evaluate, here, pairs, products, box, is_first=completed == 0)
         if there is None:
             if not pairs:

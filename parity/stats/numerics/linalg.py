@@ -1,14 +1,14 @@
 """The linear algebra of symmetric matrices that the methods share."""
 
 from collections.abc import Callable
-from copy import deepcopy
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
 from scipy.linalg import eigh, lapack
 
 from parity.stats.inputs import Floats
-from parity.stats.numerics.memo import memo
+from parity.stats.numerics.memo import once
 from parity.stats.numerics.threads import threads_for
 
 EPSILON = float(np.finfo(float).eps)
@@ -46,13 +46,9 @@ def _all_pairs(matrix: Floats) -> tuple[Floats, Floats]:
 
 
 def _once(decompose: Callable[[Floats], Outcome], matrix: Floats) -> Outcome:
-    """While `remembering`, a large matrix is not decomposed twice running."""
-    if len(matrix) < _REMEMBERED_FROM or (known := memo()) is None:
+    if len(matrix) < _REMEMBERED_FROM:
         return decompose(matrix)
-    last: tuple[Floats, Outcome] | None = known.get(decompose)
-    if last is None or not np.array_equal(last[0], matrix):
-        last = known[decompose] = matrix.copy("K"), decompose(matrix)
-    return deepcopy(last[1])
+    return once(decompose, matrix, partial(decompose, matrix))
 
 
 def is_above(matrix: Floats, floor: float) -> bool:

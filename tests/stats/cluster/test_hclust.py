@@ -53,6 +53,14 @@ def test_vectors_pairs_and_negative_distances(agrees, d):
     agrees(parity.cutree, tree=parity.hclust(d), k=2)
 
 
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("places", [1, 2, 12])
+def test_variables_that_share_one_neighbour_are_joined_as_in_r(agrees, method, places):
+    loadings = np.linspace(0.3, 0.95, 60) + np.random.default_rng(1).uniform(0, 0.04, 60)
+    d = (1 - np.outer(loadings, loadings)).round(places) * (1 - np.eye(60))
+    agrees("hclust", d=pd.DataFrame(d).rename(index=str, columns=str), method=method)
+
+
 def test_cuts_at_a_height(agrees, cars):
     tree = parity.hclust(cars, "average")
     for h in (tree.height[4], 0.5, 9.0):
