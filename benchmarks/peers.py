@@ -7,6 +7,7 @@ import ordinalcorr
 import pandas as pd
 from scipy.cluster.hierarchy import cophenet, linkage
 from scipy.spatial.distance import squareform
+from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA, FactorAnalysis
 from sklearn.preprocessing import scale
 
@@ -29,6 +30,15 @@ def uniquenesses(x: pd.DataFrame) -> Floats:
 def closure(r: pd.DataFrame) -> Floats:
     tree = linkage(squareform((1 - np.abs(r.to_numpy())) / 2, checks=False), "single")
     return np.asarray(1 - squareform(cophenet(tree)))
+
+
+def heights(r: pd.DataFrame) -> Floats:
+    return np.asarray(linkage(squareform(1 - np.abs(r.to_numpy()), checks=False), "average")[:, 2])
+
+
+def lloyd(x: pd.DataFrame) -> Floats:
+    start = x.to_numpy()[:FACTORS]
+    return np.asarray(KMeans(FACTORS, init=start, max_iter=500, tol=0).fit(x).labels_ + 1)
 
 
 def polychoric(x: pd.DataFrame) -> Floats:

@@ -24,7 +24,7 @@ Run = tuple[float, Floats]
 """Seconds, and the answer."""
 
 MAX_RUNS = 7
-ENOUGH_SECONDS = 2.0
+ENOUGH_SECONDS = 1.0
 _SCRIPTS = (
     "procedures/fuzzy.R",
     *DELIVERED.r_scripts,

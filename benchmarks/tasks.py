@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import stats
+from scipy.cluster.hierarchy import linkage
 
 import parity
 from benchmarks import peers
@@ -47,19 +48,33 @@ def _middling(_: RSession) -> pd.DataFrame:
     return factor_table(4_000, 120)
 
 
+def _graded(_: RSession) -> pd.DataFrame:
+    """Six measurements, six answers from 1 to 5, and six of 0 or 1."""
+    x = factor_table(3_000, 18)
+    return pd.concat(
+        [x.iloc[:, :6], x.iloc[:, 6:12].round().clip(-2, 2) + 3, (x.iloc[:, 12:] > 0.3) * 1.0],
+        axis=1,
+    )
+
+
 def _usual(
     title: str,
     data: Callable[[RSession], pd.DataFrame],
     ours: Engine,
     r: str,
     tolerance: Tolerance = "closed_form",
+    peers: Mapping[str, Engine] | None = None,
 ) -> Task:
     """A function with no target of its own is to be twice as fast as R."""
-    return Task(title, data, ours, r, TOLERANCES[tolerance], target=2)
+    return Task(title, data, ours, r, TOLERANCES[tolerance], target=2, peers=peers or {})
 
 
 def _correlations(rows: int, columns: int) -> Callable[[RSession], pd.DataFrame]:
     return lambda _: parity.cor(factor_table(rows, columns))
+
+
+def _loadings(_: RSession) -> pd.DataFrame:
+    return parity.principal(factor_table(2000, 1000), FACTORS, rotate="none").loadings
 
 
 def _bfi(session: RSession) -> pd.DataFrame:
@@ -181,6 +196,26 @@ TASKS = {
         peer_tolerance=OTHER_METHOD,
         forked_tolerance=TOLERANCES["polychoric"],
     ),
+    "mixed": _usual(
+        "`mixed_cor`, 3,000 × 18", _graded, lambda x: parity.mixed_cor(x).rho, "mixed", "polychoric"
+    ),
+    "reranked": _usual(
+        "Spearman, 4,000 × 40, 2% missing, pairwise",
+        lambda _: factor_table(4_000, 40, missing=0.02),
+        lambda x: parity.cor(x, use="pairwise", method="spearman"),
+        "reranked",
+        "correlation",
+        {"pandas": lambda x: x.corr("spearman")},
+    ),
+    "cramer": _usual(
+        "`cramer_v`, 200,000 rows",
+        lambda _: factor_table(200_000, 11).iloc[:, [0, 10]].mul(3).round(),
+        lambda x: parity.cramer_v(x["x1"], x["x11"]),
+        "cramer",
+    ),
+    "eigen": _usual(
+        "`eigen`, p = 800", _correlations(2000, 800), lambda r: parity.eigen(r).values, "eigen"
+    ),
     "prcomp": _usual(
         "`prcomp`, 4,000 × 120", _middling, lambda x: parity.prcomp(x, scale=True).sdev, "prcomp"
     ),
@@ -194,24 +229,71 @@ TASKS = {
         "fa",
         "optimiser",
     ),
+    "kmo": _usual("`kmo`, the same", _middling, lambda x: parity.kmo(x).msa, "kmo"),
+    "resampled": _usual(
+        "`fa`, 1,000 × 30, 3 factors, 20 bootstrap samples",
+        lambda _: factor_table(1_000, 30),
+        lambda x: parity.fa(x, 3, n_iter=20, seed=1).communality,
+        "resampled",
+        "optimiser",
+    ),
+    "q_type": _usual(
+        "`q_type`, 600 × 40, 3 types",
+        lambda _: factor_table(600, 40),
+        lambda x: parity.q_type(x, 3).communality,
+        "q_type",
+    ),
     "hclust": _usual(
-        "`dist` and `hclust` of its rows",
+        "`dist` and `hclust`, 4,000 × 120",
         _middling,
         lambda x: parity.hclust(parity.dist(x)).height,
         "hclust",
+        peers={"scipy": lambda x: linkage(x, "complete")[:, 2]},
+    ),
+    "variables": _usual(
+        "`hclust` of 1,500 variables, average linkage",
+        _correlations(2000, 1500),
+        lambda r: parity.hclust(1 - r.abs(), "average").height,
+        "variables",
+        peers={"scipy": peers.heights},
+    ),
+    "canberra": _usual(
+        "`dist`, 2,000 × 40, Canberra, 2% missing",
+        lambda _: factor_table(2_000, 40, missing=0.02),
+        lambda x: parity.dist(x, "canberra").iloc[1:, 0],
+        "canberra",
     ),
     "kmeans": _usual(
-        "`kmeans` of its rows, 10 groups",
+        "`kmeans`, 4,000 × 120, 10 groups",
         _middling,
         lambda x: parity.kmeans(x, FACTORS, iter_max=100, seed=1).cluster,
         "kmeans",
     ),
-    "kmo": _usual("`kmo`, the same", _middling, lambda x: parity.kmo(x).msa, "kmo"),
+    "starts": _usual(
+        "`kmeans`, 5,000 × 5, 4 groups, 10 starts",
+        lambda _: factor_table(5_000, 5),
+        lambda x: parity.kmeans(x, 4, iter_max=100, nstart=10, seed=1).cluster,
+        "starts",
+    ),
+    "lloyd": _usual(
+        "`kmeans` by Lloyd, 20,000 × 30",
+        lambda _: factor_table(20_000, 30),
+        lambda x: parity.kmeans(x, x.head(FACTORS), 500, algorithm="Lloyd").cluster,
+        "lloyd",
+        peers={"scikit-learn": peers.lloyd},
+    ),
     "varimax": _usual(
         "`varimax`, 1,000 × 10",
-        lambda _: parity.principal(factor_table(2000, 1000), FACTORS, rotate="none").loadings,
+        _loadings,
         lambda x: parity.varimax(x, as_r=True).loadings.T,
         "varimax",
+    ),
+    "oblimin": _usual(
+        "`oblimin`, the same, 10 random starts",
+        _loadings,
+        lambda x: np.sort((parity.oblimin(x, randomstarts=10, seed=1).loadings ** 2).max()),
+        "oblimin",
+        "gradient_projection",
     ),
     "alpha": _usual(
         "`alpha`, bfi's 25 items",
