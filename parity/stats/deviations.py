@@ -26,6 +26,7 @@ Code = Literal[
     "half_misfit",
     "unsorted_rotation",
     "collapsed_rotation",
+    "rotation_never_started",
     "vss_without_phi",
     "interval_without_rows",
     "no_minimum",

@@ -110,6 +110,15 @@ rotation_matrix <- function(x, method, normalize, corrected, options = list(), a
   }
   rotated <- do.call(rotation_function(method, normalize), c(list(x), options))
   if (corrected && is_projected(method)) {
+    # A start on a maximum or saddle has no slope to follow, so it is given a push.
+    identity <- diag(ncol(x))
+    if (!isTRUE(options$randomStarts > 0) && max(abs(t(solve(rotated$Th)) - identity)) <= 1e-3) {
+      skew <- 0.01 * (lower.tri(identity) - upper.tri(identity))
+      options$Tmat <- solve(identity - skew, identity + skew)
+      again <- do.call(rotation_function(method, normalize), c(list(x), options))
+      value <- function(end) end$Table[nrow(end$Table), 2]
+      if (value(again) < value(rotated) - 1e-3 * max(abs(value(rotated)), 1e-3)) rotated <- again
+    }
     rows <- if (normalize) sqrt(rowSums(x^2)) else 1
     if (max(abs(rotated$loadings / rows)) >= 100 * max(abs(x / rows))) stop("two factors coincide")
   }

@@ -23,6 +23,7 @@ from parity.stats.inputs import (
 )
 from parity.stats.pca.principal import principal
 from parity.stats.reliability.alpha import marked, read_keys, standard_coefficients
+from parity.stats.rotation.criteria import CRITERIA
 from parity.stats.rotation.gradient_projection import Algorithm
 from parity.stats.rotation.orientation import numbered
 from parity.stats.rotation.rotate import rotate_loadings
@@ -245,8 +246,10 @@ def _oblique(
     else:
         start = fa(matrix, count, fm=fm, scores="none", **options).loadings
     small = len(start) if (rotate, algorithm) == ("simplimax", "legacy") else None
+    # Rounding decides whether R's rotation leaves a start with no slope. Here it always does.
+    departures = Departures(as_r=rotate not in CRITERIA)
     rotated = rotate_loadings(
-        start, rotate, rotate == "promax", Departures(as_r=True), algorithm=algorithm, k=small
+        start, rotate, rotate == "promax", departures, algorithm=algorithm, k=small
     )
     return rotated.loadings, np.asarray(rotated.phi)
 

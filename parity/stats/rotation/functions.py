@@ -216,10 +216,11 @@ def quartimax(x: Data, tmat: Data | None = None, **search: Unpack[Search]) -> Ro
         Unrotated loadings: variables × factors.
     tmat : array, optional
         The rotation matrix to start from; by default the identity.
-    normalize, algorithm, eps, maxit, randomstarts, seed : optional
+    normalize, algorithm, eps, maxit, randomstarts, seed, as_r : optional
         Kaiser's normalisation (off); the steps, "bb" or the "legacy" ones of GPArotation before
         2026; the gradient at which to stop (1e-5); the most iterations; how many random starts to
-        take the best of (none); and the argument of R's ``set.seed`` for them.
+        take the best of (none); the argument of R's ``set.seed`` for them; and whether to stay, as
+        R does, on a start that has no slope but is no minimum (no).
 
     Returns
     -------
@@ -256,10 +257,11 @@ def equamax(
         The rotation matrix to start from; by default the identity.
     kappa : float, optional
         Crawford and Ferguson's weight; by default the factors over twice the variables.
-    normalize, algorithm, eps, maxit, randomstarts, seed : optional
+    normalize, algorithm, eps, maxit, randomstarts, seed, as_r : optional
         Kaiser's normalisation (off); the steps, "bb" or the "legacy" ones of GPArotation before
         2026; the gradient at which to stop (1e-5); the most iterations; how many random starts to
-        take the best of (none); and the argument of R's ``set.seed`` for them.
+        take the best of (none); the argument of R's ``set.seed`` for them; and whether to stay, as
+        R does, on a start that has no slope but is no minimum (no).
 
     Returns
     -------
@@ -296,10 +298,11 @@ def oblimin(
         The rotation matrix to start from; by default the identity.
     gam : float, default 0
         SPSS's delta. Above 0 the factors correlate more, and below 0 less.
-    normalize, algorithm, eps, maxit, randomstarts, seed : optional
+    normalize, algorithm, eps, maxit, randomstarts, seed, as_r : optional
         Kaiser's normalisation (off); the steps, "bb" or the "legacy" ones of GPArotation before
         2026; the gradient at which to stop (1e-5); the most iterations; how many random starts to
-        take the best of (none); and the argument of R's ``set.seed`` for them.
+        take the best of (none); the argument of R's ``set.seed`` for them; and whether to stay, as
+        R does, on a start that has no slope but is no minimum (no).
 
     Returns
     -------
@@ -332,10 +335,11 @@ def quartimin(x: Data, tmat: Data | None = None, **search: Unpack[Search]) -> Ro
         Unrotated loadings: variables × factors.
     tmat : array, optional
         The rotation matrix to start from; by default the identity.
-    normalize, algorithm, eps, maxit, randomstarts, seed : optional
+    normalize, algorithm, eps, maxit, randomstarts, seed, as_r : optional
         Kaiser's normalisation (off); the steps, "bb" or the "legacy" ones of GPArotation before
         2026; the gradient at which to stop (1e-5); the most iterations; how many random starts to
-        take the best of (none); and the argument of R's ``set.seed`` for them.
+        take the best of (none); the argument of R's ``set.seed`` for them; and whether to stay, as
+        R does, on a start that has no slope but is no minimum (no).
 
     Returns
     -------
@@ -370,10 +374,11 @@ def cft(x: Data, tmat: Data | None = None, kappa: float = 0, **search: Unpack[Se
         The rotation matrix to start from; by default the identity.
     kappa : float, default 0
         The weight of the factors' complexity against the variables', from 0 to 1.
-    normalize, algorithm, eps, maxit, randomstarts, seed : optional
+    normalize, algorithm, eps, maxit, randomstarts, seed, as_r : optional
         Kaiser's normalisation (off); the steps, "bb" or the "legacy" ones of GPArotation before
         2026; the gradient at which to stop (1e-5); the most iterations; how many random starts to
-        take the best of (none); and the argument of R's ``set.seed`` for them.
+        take the best of (none); the argument of R's ``set.seed`` for them; and whether to stay, as
+        R does, on a start that has no slope but is no minimum (no).
 
     Returns
     -------
@@ -408,10 +413,11 @@ def cfq(x: Data, tmat: Data | None = None, kappa: float = 0, **search: Unpack[Se
         The rotation matrix to start from; by default the identity.
     kappa : float, default 0
         The weight of the factors' complexity against the variables', from 0 to 1.
-    normalize, algorithm, eps, maxit, randomstarts, seed : optional
+    normalize, algorithm, eps, maxit, randomstarts, seed, as_r : optional
         Kaiser's normalisation (off); the steps, "bb" or the "legacy" ones of GPArotation before
         2026; the gradient at which to stop (1e-5); the most iterations; how many random starts to
-        take the best of (none); and the argument of R's ``set.seed`` for them.
+        take the best of (none); the argument of R's ``set.seed`` for them; and whether to stay, as
+        R does, on a start that has no slope but is no minimum (no).
 
     Returns
     -------
@@ -449,10 +455,11 @@ def geomint(
         The rotation matrix to start from; by default the identity.
     delta : float, default 0.01
         What is added to each squared loading.
-    normalize, algorithm, eps, maxit, randomstarts, seed : optional
+    normalize, algorithm, eps, maxit, randomstarts, seed, as_r : optional
         Kaiser's normalisation (off); the steps, "bb" or the "legacy" ones of GPArotation before
         2026; the gradient at which to stop (1e-5); the most iterations; how many random starts to
-        take the best of (none); and the argument of R's ``set.seed`` for them.
+        take the best of (none); the argument of R's ``set.seed`` for them; and whether to stay, as
+        R does, on a start that has no slope but is no minimum (no).
 
     Returns
     -------
@@ -489,10 +496,11 @@ def geominq(
         The rotation matrix to start from; by default the identity.
     delta : float, default 0.01
         What is added to each squared loading.
-    normalize, algorithm, eps, maxit, randomstarts, seed : optional
+    normalize, algorithm, eps, maxit, randomstarts, seed, as_r : optional
         Kaiser's normalisation (off); the steps, "bb" or the "legacy" ones of GPArotation before
         2026; the gradient at which to stop (1e-5); the most iterations; how many random starts to
-        take the best of (none); and the argument of R's ``set.seed`` for them.
+        take the best of (none); the argument of R's ``set.seed`` for them; and whether to stay, as
+        R does, on a start that has no slope but is no minimum (no).
 
     Returns
     -------
@@ -526,10 +534,11 @@ def bentlert(x: Data, tmat: Data | None = None, **search: Unpack[Search]) -> Rot
         Unrotated loadings: variables × factors.
     tmat : array, optional
         The rotation matrix to start from; by default the identity.
-    normalize, algorithm, eps, maxit, randomstarts, seed : optional
+    normalize, algorithm, eps, maxit, randomstarts, seed, as_r : optional
         Kaiser's normalisation (off); the steps, "bb" or the "legacy" ones of GPArotation before
         2026; the gradient at which to stop (1e-5); the most iterations; how many random starts to
-        take the best of (none); and the argument of R's ``set.seed`` for them.
+        take the best of (none); the argument of R's ``set.seed`` for them; and whether to stay, as
+        R does, on a start that has no slope but is no minimum (no).
 
     Returns
     -------
@@ -561,10 +570,11 @@ def bentlerq(x: Data, tmat: Data | None = None, **search: Unpack[Search]) -> Rot
         Unrotated loadings: variables × factors.
     tmat : array, optional
         The rotation matrix to start from; by default the identity.
-    normalize, algorithm, eps, maxit, randomstarts, seed : optional
+    normalize, algorithm, eps, maxit, randomstarts, seed, as_r : optional
         Kaiser's normalisation (off); the steps, "bb" or the "legacy" ones of GPArotation before
         2026; the gradient at which to stop (1e-5); the most iterations; how many random starts to
-        take the best of (none); and the argument of R's ``set.seed`` for them.
+        take the best of (none); the argument of R's ``set.seed`` for them; and whether to stay, as
+        R does, on a start that has no slope but is no minimum (no).
 
     Returns
     -------
@@ -597,10 +607,11 @@ def infomaxt(x: Data, tmat: Data | None = None, **search: Unpack[Search]) -> Rot
         Unrotated loadings: variables × factors.
     tmat : array, optional
         The rotation matrix to start from; by default the identity.
-    normalize, algorithm, eps, maxit, randomstarts, seed : optional
+    normalize, algorithm, eps, maxit, randomstarts, seed, as_r : optional
         Kaiser's normalisation (off); the steps, "bb" or the "legacy" ones of GPArotation before
         2026; the gradient at which to stop (1e-5); the most iterations; how many random starts to
-        take the best of (none); and the argument of R's ``set.seed`` for them.
+        take the best of (none); the argument of R's ``set.seed`` for them; and whether to stay, as
+        R does, on a start that has no slope but is no minimum (no).
 
     Returns
     -------
@@ -633,10 +644,11 @@ def infomaxq(x: Data, tmat: Data | None = None, **search: Unpack[Search]) -> Rot
         Unrotated loadings: variables × factors.
     tmat : array, optional
         The rotation matrix to start from; by default the identity.
-    normalize, algorithm, eps, maxit, randomstarts, seed : optional
+    normalize, algorithm, eps, maxit, randomstarts, seed, as_r : optional
         Kaiser's normalisation (off); the steps, "bb" or the "legacy" ones of GPArotation before
         2026; the gradient at which to stop (1e-5); the most iterations; how many random starts to
-        take the best of (none); and the argument of R's ``set.seed`` for them.
+        take the best of (none); the argument of R's ``set.seed`` for them; and whether to stay, as
+        R does, on a start that has no slope but is no minimum (no).
 
     Returns
     -------
@@ -670,10 +682,11 @@ def oblimax(x: Data, tmat: Data | None = None, **search: Unpack[Search]) -> Rota
         Unrotated loadings: variables × factors.
     tmat : array, optional
         The rotation matrix to start from; by default the identity.
-    normalize, algorithm, eps, maxit, randomstarts, seed : optional
+    normalize, algorithm, eps, maxit, randomstarts, seed, as_r : optional
         Kaiser's normalisation (off); the steps, "bb" or the "legacy" ones of GPArotation before
         2026; the gradient at which to stop (1e-5); the most iterations; how many random starts to
-        take the best of (none); and the argument of R's ``set.seed`` for them.
+        take the best of (none); the argument of R's ``set.seed`` for them; and whether to stay, as
+        R does, on a start that has no slope but is no minimum (no).
 
     Returns
     -------
@@ -711,10 +724,11 @@ def simplimax(
         The rotation matrix to start from; by default the identity.
     k : int, optional
         How many loadings should be near 0; by default all but one of each variable's.
-    normalize, algorithm, eps, maxit, randomstarts, seed : optional
+    normalize, algorithm, eps, maxit, randomstarts, seed, as_r : optional
         Kaiser's normalisation (off); the steps, "bb" or the "legacy" ones of GPArotation before
         2026; the gradient at which to stop (1e-5); the most iterations; how many random starts to
-        take the best of (none); and the argument of R's ``set.seed`` for them.
+        take the best of (none); the argument of R's ``set.seed`` for them; and whether to stay, as
+        R does, on a start that has no slope but is no minimum (no).
 
     Returns
     -------
@@ -750,10 +764,11 @@ def varimax_gpa(x: Data, tmat: Data | None = None, **search: Unpack[Search]) -> 
         Unrotated loadings: variables × factors.
     tmat : array, optional
         The rotation matrix to start from; by default the identity.
-    normalize, algorithm, eps, maxit, randomstarts, seed : optional
+    normalize, algorithm, eps, maxit, randomstarts, seed, as_r : optional
         Kaiser's normalisation (off); the steps, "bb" or the "legacy" ones of GPArotation before
         2026; the gradient at which to stop (1e-5); the most iterations; how many random starts to
-        take the best of (none); and the argument of R's ``set.seed`` for them.
+        take the best of (none); the argument of R's ``set.seed`` for them; and whether to stay, as
+        R does, on a start that has no slope but is no minimum (no).
 
     Returns
     -------
@@ -786,10 +801,11 @@ def varimin(x: Data, tmat: Data | None = None, **search: Unpack[Search]) -> Rota
         Unrotated loadings: variables × factors.
     tmat : array, optional
         The rotation matrix to start from; by default the identity.
-    normalize, algorithm, eps, maxit, randomstarts, seed : optional
+    normalize, algorithm, eps, maxit, randomstarts, seed, as_r : optional
         Kaiser's normalisation (off); the steps, "bb" or the "legacy" ones of GPArotation before
         2026; the gradient at which to stop (1e-5); the most iterations; how many random starts to
-        take the best of (none); and the argument of R's ``set.seed`` for them.
+        take the best of (none); the argument of R's ``set.seed`` for them; and whether to stay, as
+        R does, on a start that has no slope but is no minimum (no).
 
     Returns
     -------
@@ -821,10 +837,11 @@ def bifactor(x: Data, tmat: Data | None = None, **search: Unpack[Search]) -> Rot
         Unrotated loadings: variables × factors.
     tmat : array, optional
         The rotation matrix to start from; by default the identity.
-    normalize, algorithm, eps, maxit, randomstarts, seed : optional
+    normalize, algorithm, eps, maxit, randomstarts, seed, as_r : optional
         Kaiser's normalisation (off); the steps, "bb" or the "legacy" ones of GPArotation before
         2026; the gradient at which to stop (1e-5); the most iterations; how many random starts to
-        take the best of (none); and the argument of R's ``set.seed`` for them.
+        take the best of (none); the argument of R's ``set.seed`` for them; and whether to stay, as
+        R does, on a start that has no slope but is no minimum (no).
 
     Returns
     -------
@@ -857,10 +874,11 @@ def biquartimin(x: Data, tmat: Data | None = None, **search: Unpack[Search]) -> 
         Unrotated loadings: variables × factors.
     tmat : array, optional
         The rotation matrix to start from; by default the identity.
-    normalize, algorithm, eps, maxit, randomstarts, seed : optional
+    normalize, algorithm, eps, maxit, randomstarts, seed, as_r : optional
         Kaiser's normalisation (off); the steps, "bb" or the "legacy" ones of GPArotation before
         2026; the gradient at which to stop (1e-5); the most iterations; how many random starts to
-        take the best of (none); and the argument of R's ``set.seed`` for them.
+        take the best of (none); the argument of R's ``set.seed`` for them; and whether to stay, as
+        R does, on a start that has no slope but is no minimum (no).
 
     Returns
     -------
@@ -898,10 +916,11 @@ def targett(
         The rotation matrix to start from; by default the identity.
     target : DataFrame or array
         The loadings to come near to. A missing cell leaves that loading free.
-    normalize, algorithm, eps, maxit, randomstarts, seed : optional
+    normalize, algorithm, eps, maxit, randomstarts, seed, as_r : optional
         Kaiser's normalisation (off); the steps, "bb" or the "legacy" ones of GPArotation before
         2026; the gradient at which to stop (1e-5); the most iterations; how many random starts to
-        take the best of (none); and the argument of R's ``set.seed`` for them.
+        take the best of (none); the argument of R's ``set.seed`` for them; and whether to stay, as
+        R does, on a start that has no slope but is no minimum (no).
 
     Returns
     -------
@@ -939,10 +958,11 @@ def targetq(
         The rotation matrix to start from; by default the identity.
     target : DataFrame or array
         The loadings to come near to. A missing cell leaves that loading free.
-    normalize, algorithm, eps, maxit, randomstarts, seed : optional
+    normalize, algorithm, eps, maxit, randomstarts, seed, as_r : optional
         Kaiser's normalisation (off); the steps, "bb" or the "legacy" ones of GPArotation before
         2026; the gradient at which to stop (1e-5); the most iterations; how many random starts to
-        take the best of (none); and the argument of R's ``set.seed`` for them.
+        take the best of (none); the argument of R's ``set.seed`` for them; and whether to stay, as
+        R does, on a start that has no slope but is no minimum (no).
 
     Returns
     -------
@@ -966,8 +986,10 @@ def targetq(
     return _projected(x, "targetQ", tmat=tmat, target=target, **search)
 
 
-def _projected(x: Data, method: Rotate, normalize: bool = False, **options: Any) -> Rotation:
-    return rotate_loadings(read_loadings(x), method, normalize, Departures(False), **options)
+def _projected(
+    x: Data, method: Rotate, normalize: bool = False, as_r: bool = False, **options: Any
+) -> Rotation:
+    return rotate_loadings(read_loadings(x), method, normalize, Departures(as_r), **options)
 
 
 def read_loadings(x: Data | Result) -> pd.DataFrame:

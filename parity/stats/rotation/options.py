@@ -25,6 +25,7 @@ class Search(TypedDict, total=False):
     maxit: int | None
     randomstarts: int | None
     seed: Seed | None
+    as_r: bool
 
 
 class RotationOptions(TypedDict, total=False):
@@ -44,7 +45,7 @@ def spelt_out(function: Function) -> Function:
     """List the keywords of a function's `**options: Unpack[...]` in its signature."""
     declared = signature(function)
     *named, rest = declared.parameters.values()
-    defaults = {"normalize": False, "algorithm": "bb"}
+    defaults = {"normalize": False, "algorithm": "bb", "as_r": False}
     named += [
         Parameter(name, Parameter.KEYWORD_ONLY, default=defaults.get(name), annotation=hint)
         for name, hint in get_args(rest.annotation)[0].__annotations__.items()

@@ -18,6 +18,7 @@ from parity.stats.inputs import (
     check_flags,
     quoted,
 )
+from parity.stats.numerics.linalg import largest_difference
 from parity.stats.numerics.random import RandomStream, Seed
 from parity.stats.rotation.criteria import CRITERIA
 from parity.stats.rotation.gradient_projection import (
@@ -59,6 +60,7 @@ _SPSS_EPS = 1e-12
 # As two factors come together, their loadings grow without bound, wherever the search is stopped.
 _COLLAPSED = 100
 _NO_LOADING = 1e-12
+_UNMOVED, _PUSH, _LOWER = 1e-3, 0.01, 1e-3
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -147,6 +149,11 @@ def rotate_loadings(
         x = _unit_rows(unrotated) if normalize else values
         if method in CRITERIA:
             found = _best_descent(x, method, algorithm, **options)
+            lower = not departures.as_r and _off_the_start(x, found, method, algorithm, options)
+            if lower:
+                size = largest_difference(values @ lower.matrix, values)
+                departures.note(Deviation("rotation_never_started", size))
+                found = lower
             matrix = found.matrix
         else:
             start = _unit_rows(unrotated) if method in PROMAX else x
@@ -169,6 +176,19 @@ def rotate_loadings(
         departures.found,
         found and found.value,
     )
+
+
+def _off_the_start(
+    x: Floats, found: Descent, method: str, algorithm: Algorithm, options: dict[str, Any]
+) -> Descent | None:
+    """Symmetric loadings can start on a maximum or saddle, where there is no slope to follow."""
+    identity = np.eye(len(found.matrix))
+    if options.get("randomstarts") or largest_difference(found.matrix, identity) > _UNMOVED:
+        return None
+    skew = _PUSH * (np.tri(len(identity)) - np.tri(len(identity)).T)
+    pushed = {**options, "tmat": np.linalg.solve(identity - skew, identity + skew)}
+    again = _best_descent(x, method, algorithm, **pushed)
+    return again if again.value < found.value - _LOWER * max(abs(found.value), 1e-3) else None
 
 
 def _best_descent(

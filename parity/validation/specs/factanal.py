@@ -11,7 +11,13 @@ from parity.validation.corpus.grid import SELDOM, Grid
 from parity.validation.specs import factor_model as shared
 from parity.validation.specs.declaration import Arguments, Field, OldFault, Procedure, Proof
 from parity.validation.specs.polychoric import by_position
-from parity.validation.specs.rotation import COLLAPSED, OLDER_STEPS, VARIMAX_PROOF, model_cases
+from parity.validation.specs.rotation import (
+    COLLAPSED,
+    NEVER_STARTED,
+    OLDER_STEPS,
+    VARIMAX_PROOF,
+    model_cases,
+)
 
 
 def _model(data: Dataset) -> Arguments:
@@ -37,6 +43,7 @@ FACTANAL = Procedure(
     proofs=(
         VARIMAX_PROOF,
         COLLAPSED,
+        NEVER_STARTED,
         Proof(
             "optimiser_gave_up", shared.likelihood_residual, "optimiser", overcomes="no_convergence"
         ),

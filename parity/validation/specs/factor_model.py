@@ -27,7 +27,7 @@ from parity.validation.specs.polychoric import (
     case_weights,
     mixed_table,
 )
-from parity.validation.specs.rotation import COLLAPSED, EMPTY_CLUSTER, VARIMAX_PROOF
+from parity.validation.specs.rotation import COLLAPSED, EMPTY_CLUSTER, NEVER_STARTED, VARIMAX_PROOF
 
 SCRIPTS = (
     "procedures/rotation.R",
@@ -187,6 +187,7 @@ PSYCH_PROOFS = (
     FULL_MARGIN,
     VARIMAX_PROOF,
     COLLAPSED,
+    NEVER_STARTED,
     Proof("half_misfit", _misfit_residual),
     Proof("unsorted_rotation", _rotation_residual),
     Proof("singular_suitability", _test_residual, refuses="singular"),

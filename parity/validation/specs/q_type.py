@@ -5,7 +5,7 @@ from parity.validation.corpus.dataset import Dataset
 from parity.validation.corpus.grid import Grid
 from parity.validation.specs.declaration import Arguments, Field, Procedure
 from parity.validation.specs.factor_model import PSYCH_REFUSALS, SCRIPTS
-from parity.validation.specs.rotation import VARIMAX_PROOF
+from parity.validation.specs.rotation import NEVER_STARTED, VARIMAX_PROOF
 
 
 def _cases(data: Dataset) -> Arguments | None:
@@ -26,7 +26,7 @@ Q_TYPE = Procedure(
     ),
     anchor="loadings",
     eigenvalues=lambda arguments: "values" if arguments["rotate"] == "none" else None,
-    proofs=(VARIMAX_PROOF,),
+    proofs=(VARIMAX_PROOF, NEVER_STARTED),
     refusals=PSYCH_REFUSALS,
     scripts=("procedures/components.R", *SCRIPTS, "procedures/q_type.R"),
     cases=(Grid(_cases, literals=("rotate", "scaling", "similarity"), home="mtcars"),),

@@ -5,6 +5,7 @@ from typing import Any, get_args
 
 import numpy as np
 import pandas as pd
+from scipy.linalg import expm
 
 from parity.stats.conventions import python_name
 from parity.stats.factor.model import FactorModel
@@ -13,8 +14,8 @@ from parity.stats.pca.principal import principal
 from parity.stats.rotation import functions
 from parity.stats.rotation.criteria import CRITERIA
 from parity.stats.rotation.gradient_projection import random_start
-from parity.stats.rotation.options import options_of, read_target
-from parity.stats.rotation.rotate import Further, Rotation, Targeted, Usual
+from parity.stats.rotation.options import checked, options_of, read_target
+from parity.stats.rotation.rotate import OBLIQUE, Further, Rotation, Targeted, Usual
 from parity.stats.rotation.varimax import best_angles, clusters
 from parity.validation.corpus.dataset import PLACES, Dataset
 from parity.validation.corpus.grid import SWITCH, Axes, Grid
@@ -40,6 +41,25 @@ def _distance_from_varimax(result: Rotation | FactorModel, _: Arguments) -> floa
     return float(np.abs(best_angles(loadings)).max())
 
 
+def _fall_when_pushed(result: Rotation | FactorModel, arguments: Arguments) -> float:
+    """At a minimum, no small turn of the factors lowers the criterion beyond what is left of its
+    slope. On a maximum or saddle, one does."""
+    method = result.method if isinstance(result, Rotation) else result.rotation
+    given = {name: arguments.get(name) for name in options_of(method)}
+    own = checked(method, result.unrotated, given, oblique=method in OBLIQUE)
+    own = {name: own[name] for name in own.keys() & {*_VALUES, "target"}}
+    x = result.unrotated.to_numpy()
+    x = x / np.linalg.norm(x, axis=1, keepdims=True) if result.normalize else x
+    axes = np.linalg.inv(np.linalg.lstsq(result.unrotated, result.loadings)[0]).T
+    skew = 0.01 * (np.tri(len(axes)) - np.tri(len(axes)).T)
+    here, *turned = (
+        CRITERIA[method].slope(x @ np.linalg.inv(expm(way * skew) @ axes).T, **own)[0]
+        for way in (0, 1, -1)
+    )
+    return max(here - min(turned), 0.0)
+
+
+NEVER_STARTED = Proof("rotation_never_started", _fall_when_pushed, "optimiser")
 VARIMAX_PROOF = Proof("varimax_stopped_early", _distance_from_varimax, "optimiser")
 Given = Callable[[Dataset], Arguments | None]
 EMPTY_CLUSTER = r"must be square|Cluster structure produces"
@@ -166,7 +186,7 @@ def _projected(method: str, package: str = "GPArotation") -> Procedure:
         Grid(_with(given, tmat=_start), home="Thurstone", draws=0, view="given_start"),
         Grid(_with(given, randomstarts=3, seed=1), home="Thurstone", draws=0),
         old_way=_older_way(method),
-        proofs=(COLLAPSED,),
+        proofs=(COLLAPSED, NEVER_STARTED),
         sign_rule="none",  # Of random starts that end alike, rounding picks one.
         reverse_rows=() if "target" in method else ("x",),
         not_offered={} if package == "psych" else {"fwindow": "`algorithm` sets it."},

@@ -50,7 +50,7 @@ def _sample(data: Dataset) -> Arguments | None:
 
 
 _MET = {"varimax_stopped_early", "half_misfit", "singular_suitability", "optimiser_gave_up"}
-_MET |= {"search_cut_short", "collapsed_rotation"}
+_MET |= {"search_cut_short", "collapsed_rotation", "rotation_never_started"}
 
 VSS = Procedure(
     vss,

@@ -221,3 +221,15 @@ def test_smoothed_covariances_are_tested_in_the_models_own_units(proved, functio
     rows = next(one for one in synthetic() if one.name == "indefinite").numbers
     proof = proved(function, r=rows, cor="cov")["unit_variances"]
     assert proof.residual < 1e-7 < 1e-2 < proof.r_residual
+
+
+@pytest.mark.parametrize("rotate", ["oblimin", "quartimax"])
+def test_two_equal_blocks_are_rotated_though_r_leaves_them_on_the_maximum(proved, rotate):
+    cells = np.kron([[0.6, 0.2], [0.2, 0.6]], np.ones((3, 3))) + 0.4 * np.eye(6)
+    matrix = pd.DataFrame(cells, list("abcdef"), list("abcdef"))
+    call = {"r": matrix, "nfactors": 2, "rotate": rotate}
+    # The two factors are equally strong, so R has no rule for their order.
+    proof = proved("principal", freedom=("none", "signs"), **call)["rotation_never_started"]
+    assert proof.residual < 1e-7 < 1e-5 < proof.r_residual
+    assert_allclose(parity.fa(matrix, 2).phi.iloc[0, 1], 1 / 3, atol=1e-4)
+    assert_allclose(parity.omega(matrix, 2).omega_h, 3 / 7, atol=1e-4)
