@@ -28,8 +28,8 @@ class Wait(NamedTuple):
     """Those that the release lacks."""
 
 
-def _rounded(rows: int, columns: int) -> Callable[[], pd.DataFrame]:
-    return lambda: factor_table(rows, columns, 0.001).round(3)
+def _rounded(rows: int, columns: int, missing: float = 0.001) -> Callable[[], pd.DataFrame]:
+    return lambda: factor_table(rows, columns, missing).round(3)
 
 
 def _nominal() -> pd.DataFrame:
@@ -48,6 +48,12 @@ WAITS = {
     ),
     "run": Wait(
         "`parity run`, the same", _rounded(5_000, 50), ["-m", "parity", "run", "table.csv"], 1
+    ),
+    "complete": Wait(
+        "`parity run`, with no value missing",
+        _rounded(5_000, 50, 0),
+        ["-m", "parity", "run", "table.csv"],
+        1,
     ),
     "parquet": Wait(
         "`parity screen --tables parquet`, 1,000,000 × 100",

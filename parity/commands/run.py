@@ -47,12 +47,16 @@ def screen_beside_r(
     time_limit: float,
     session: RSession | None = None,
 ) -> Evidence:
-    """One R does the whole job from the file, and another repeats each of Python's calls."""
+    """One R does the whole job from the file, and another repeats each of Python's calls.
+
+    A third is started only to share a long bootstrap with the first.
+    """
     with (
+        BackgroundR(spec, validation_run, time_limit, session) as helper,
         BackgroundR(spec, validation_run, time_limit, session) as whole,
         BackgroundR(spec, validation_run, time_limit, session) as stages,
     ):
-        project = _RProject(whole, data, progress)
+        project = _RProject(whole, helper, data, progress)
         # R starts while the file is read, but a download can wait until the file has proved usable.
         if at_hand := is_at_hand(spec):
             whole.start()
@@ -67,7 +71,7 @@ def screen_beside_r(
         repeated = [
             stages.thread.submit(stages.compare, *it) for it in zip(cases, answers, strict=True)
         ]
-        project.finish(screened, stages)
+        project.finish(screened)
 
         screened.write_tables(stage, progress)
         screened.screening.write_recipe(stage)
@@ -102,8 +106,8 @@ def _refuse_older_rotations(settings: Settings, r: BackgroundR) -> None:
 class _RProject:
     """R's own way from the file to the results, as jobs that wait for each other on its thread."""
 
-    def __init__(self, r: BackgroundR, data: Path, progress: Progress) -> None:
-        self._r, self._data, self._progress = r, data, progress
+    def __init__(self, r: BackgroundR, helper: BackgroundR, data: Path, progress: Progress) -> None:
+        self._r, self._helper, self._data, self._progress = r, helper, data, progress
         self.table: TableInR | str | None = None
         """What R read, or why it could not."""
         self._decisions: Future[EngineResult] | None = None
@@ -114,14 +118,13 @@ class _RProject:
             self._arguments = arguments
             self._decisions = self._r.submit(lambda session: self._decide(session, source))
 
-    def finish(self, screened: FileScreening, helper: BackgroundR) -> None:
+    def finish(self, screened: FileScreening) -> None:
         """Only of a long table does R need anything that Python found."""
         self._more: Arguments = {}
         if screened.sample:
             whole = screened.screening
             self._more = {"settings": whole.settings, "whole": of_all_rows(whole)}
-        shared = self._r.submit(lambda r: share_bootstrap(r, {**self._arguments, **self._more}))
-        helper.submit(lambda r: help_bootstrap(r, shared.result()))
+            self._r.submit(lambda r: self._share(r, {**self._arguments, **self._more}))
         self._tables = self._r.submit(
             lambda r: call_r(r, DELIVERED, {**self._arguments, **self._more})
         )
@@ -145,4 +148,11 @@ class _RProject:
             self.table = str(error)
         else:
             self._arguments = {**self._arguments, "x": self.table.frame}
+        if sample is None:
+            self._share(session, self._arguments)
         return ask_r(session, PROJECT, self._arguments)
+
+    def _share(self, session: RSession, arguments: Arguments) -> None:
+        if folder := share_bootstrap(session, arguments):
+            self._helper.start()
+            self._helper.submit(lambda helper: help_bootstrap(helper, folder))

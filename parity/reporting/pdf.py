@@ -10,7 +10,7 @@ import pickle
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from datetime import datetime
 from pathlib import Path
@@ -34,15 +34,13 @@ class DrawnFigures(NamedTuple):
     by_address: Mapping[str, str]
 
 
-NO_FIGURES = DrawnFigures("", {})
-
-
 def render_pdf(
     html: str, created: datetime | str, attachments: Mapping[str, bytes] | None = None
 ) -> bytes:
     with Printer() as printer:
         printer.lay_out(html)
-        return printer.pdf(created, attachments or {})
+        printer.paint(created, DrawnFigures("", {}), list(attachments or {}))
+        return printer.pdf(attachments or {})
 
 
 class Printer:
@@ -77,16 +75,18 @@ class Printer:
         if self._problem is None:
             self._worker.send(html)
 
-    def pdf(
-        self,
-        created: datetime | str,
-        attachments: Mapping[str, bytes],
-        figures: DrawnFigures = NO_FIGURES,
-    ) -> bytes:
-        """The same arguments give the same bytes. `created` is in UTC, as the evidence has it."""
+    def paint(
+        self, created: datetime | str, figures: DrawnFigures, attached: Sequence[str]
+    ) -> None:
+        """`created` is in UTC, as the evidence has it. `attached` names the attachments."""
+        if self._problem is None:
+            self._worker.send((created, figures, attached))
+
+    def pdf(self, attachments: Mapping[str, bytes]) -> bytes:
+        """The same page, date and attachments give the same bytes."""
         if self._problem:
             raise PdfUnavailable(self._problem)
-        self._worker.send((created, attachments, figures))
+        self._worker.send(attachments)
         printed: bytes | ParityError = self._worker.receive()
         self._done = True
         if isinstance(printed, ParityError):

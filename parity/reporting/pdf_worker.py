@@ -1,7 +1,7 @@
 """The process that prints PDF/A-3. Nothing is fetched, and no character is printed as a box.
 
 `pdf.py` is the other end. The first answer says whether Pango is there. After that, each report is
-a request with its HTML, then one with its date, attachments and figures, and the PDF in answer.
+three requests: its HTML; its date, figures and attachments' names; and those attachments.
 """
 
 import gc
@@ -12,9 +12,10 @@ import re
 import signal
 import sys
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from datetime import datetime
+from functools import cache, partial
 from typing import BinaryIO
 
 from parity.errors import InputError, ParityError
@@ -51,22 +52,33 @@ class Layout:
             self._document = page.render(self._fonts, **self._options)
 
     def pdf(
-        self, created: datetime | str, attachments: Mapping[str, bytes], figures: DrawnFigures
+        self,
+        created: datetime | str,
+        figures: DrawnFigures,
+        names: Sequence[str],
+        attachments: Callable[[], Mapping[str, bytes]],
     ) -> bytes:
-        """The same arguments give the same bytes. `created` is in UTC, as the evidence has it."""
+        """The attachments are asked for only once the pages are painted."""
         from weasyprint import CSS, Attachment
 
         moment = datetime.fromisoformat(created) if isinstance(created, str) else created
         facts = {"created": moment, "modified": moment, "relationship": "Source"}
         files = [
-            Attachment(file_obj=io.BytesIO(content), name=name, **facts)
-            for name, content in attachments.items()
+            Attachment(file_obj=_Later(attachments, name), name=name, **facts) for name in names
         ]
         self._document.metadata.created = self._document.metadata.modified = moment.isoformat()
         with _printing():
             self._figures.update(figures.by_address)
             CSS(string=figures.fonts, url_fetcher=self._fetcher, font_config=self._fonts)
             return seal(self._document.write_pdf(attachments=files, **self._options))
+
+
+class _Later(io.BytesIO):
+    def __init__(self, attachments: Callable[[], Mapping[str, bytes]], name: str) -> None:
+        self._attachments, self._name = attachments, name
+
+    def read(self, _: int | None = -1) -> bytes:
+        return self._attachments()[self._name]
 
 
 @contextmanager
@@ -138,11 +150,16 @@ def serve(requests: BinaryIO, answers: BinaryIO) -> None:
             layout: Layout | ParityError = Layout(html)
         except ParityError as error:
             layout = error
-        finishing = pickle.load(requests)
+        created, figures, names = pickle.load(requests)
+        attachments = cache(partial(pickle.load, requests))
         try:
-            answer(layout if isinstance(layout, ParityError) else layout.pdf(*finishing))
+            if isinstance(layout, ParityError):
+                raise layout
+            pdf: bytes | ParityError = layout.pdf(created, figures, names, attachments)
         except ParityError as error:
-            answer(error)
+            pdf = error
+        attachments()  # So that the next request is the next report's.
+        answer(pdf)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 # R checks the bootstrap unless that alone would take longer than this, shared between two Rs.
 bootstrap_budget <- 30
+worth_sharing <- 2
 
 is_bootstrapped <- function(found) !is.null(found$x) && found$settings$bootstrap > 0
 
@@ -9,14 +10,15 @@ is_too_slow <- function(found) {
   is_bootstrapped(found) && bootstrap_seconds(found, found$settings) > bootstrap_budget
 }
 
-# Leaves R's screening in a folder, from which a second R can take on a share of the bootstrap.
+# Leaves R's screening in a folder, from which another R can take on a share of a long bootstrap.
 parity_share_bootstrap <- function(x, settings, declared, whole = NULL) {
-  found <- remembered_screening(x, settings, declared, whole)
+  found <- remembered_selection(x, settings, declared, whole)
   if (!is_bootstrapped(found) || is_too_slow(found)) return(NULL)
+  if (bootstrap_seconds(found, found$settings) < worth_sharing) return(NULL)
   dir.create(folder <- tempfile())
   needed <- c("x", "r", "kinds", "k", "clusters", "fuzzy", "groups", "priority", "settings")
   saveRDS(found[needed], file.path(folder, "screening"), compress = FALSE)
-  last_screening$found$shared <- folder
+  last_screening$found$bootstrap_folder <- folder
 }
 
 parity_help_bootstrap <- function(folder) {
@@ -67,7 +69,7 @@ parity_delivered <- function(x, settings, declared, whole = NULL, order = 0, fac
     return(c(lapply(model_tables(models$pca, "pca", found), Filter, f = Negate(is.null)), besides))
   }
   if (is_bootstrapped(found) && !besides$bootstrap_skipped && is.null(found$stability)) {
-    each <- if (is.null(found$shared)) lapply else shared_in(found$shared, identity)
+    each <- if (is.null(found$bootstrap_folder)) lapply else shared_in(found$bootstrap_folder, identity)
     found$stability <- last_screening$found$stability <- stability(found, found$settings, each)
   }
   c(result_tables(found, models), besides)

@@ -2,18 +2,28 @@
 
 # The decisions and the delivered tables come from one screening, which is made once.
 last_screening <- new.env()
-remembered_screening <- function(x, settings, declared, whole = NULL) {
+remembered_selection <- function(x, settings, declared, whole = NULL) {
   asked <- list(x, settings, declared, whole)
   if (!identical(asked, last_screening$asked)) {
     screening_analyses$made <- list()
-    last_screening$found <- screen_variables(x, settings, declared, whole)
+    last_screening$said <- character()
+    hear <- function(condition) last_screening$said <- c(last_screening$said, conditionMessage(condition))
+    last_screening$found <- withCallingHandlers(select_variables(x, settings, declared, whole), warning = hear)
     last_screening$asked <- asked
   }
   last_screening$found
 }
 
+remembered_screening <- function(...) {
+  found <- remembered_selection(...)
+  if (is.null(found[["counts"]])) last_screening$found <- with_counts(found)
+  last_screening$found
+}
+
 parity_project <- function(x, settings, declared) {
   found <- remembered_screening(x, settings, declared)
+  # The selection may have been made in an earlier call, and its warnings belong to this one.
+  for (said in unique(last_screening$said)) warning(said, call. = FALSE)
   by_column <- function(values) stats::setNames(values, names(x))
   list(
     kinds = by_column(found$variables$kind),

@@ -1,6 +1,13 @@
 # Stages 1 to 7 in their order: every decision of the screening, from a table and the settings.
 
-screen_variables <- function(data, settings = list(), declared = list(), whole = NULL) {
+screen_variables <- function(...) with_counts(select_variables(...))
+
+with_counts <- function(found) {
+  if (!is.null(found$basis)) found$counts <- count_dimensions(found$basis$r, found$basis$n, found$settings)
+  found
+}
+
+select_variables <- function(data, settings = list(), declared = list(), whole = NULL) {
   settings <- c(settings, default_settings[setdiff(names(default_settings), names(settings))])
   if (settings$n_obs == 0) data <- declare_missing(data, settings)
   found <- if (settings$n_obs > 0) {
@@ -33,7 +40,6 @@ screen_variables <- function(data, settings = list(), declared = list(), whole =
   modelled <- setdiff(modelled, too_sparse(n[modelled, modelled, drop = FALSE], settings$min_shared))
   found$complete <- if (is.null(found$x)) found$used else sum(!is.na(rowSums(found$x[, modelled, drop = FALSE])))
   found$basis <- model_basis(found, modelled, settings)
-  if (!is.null(found$basis)) found$counts <- count_dimensions(found$basis$r, found$basis$n, settings)
 
   columns <- names(data)
   labels <- found$kinds == "label" & !columns %in% settings$exclude

@@ -1,10 +1,12 @@
 """What `parity run` catches between the user's file and what it hands over."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import pandas as pd
 import pytest
 
+from parity.commands import run
 from parity.errors import InputError
 from parity.rbridge.installations import obtain
 from parity.rbridge.session import RSession
@@ -13,6 +15,7 @@ from parity.reporting.render import render_tables
 from parity.reporting.screening import model_tables
 from parity.screening import files, result
 from parity.screening.modelling import fit_models, fits
+from parity.validation.delivered.procedure import DELIVERED, help_bootstrap, share_bootstrap
 from tests.runs import differing, run_beside, synthetic_table
 from tests.support import case_table
 
@@ -220,3 +223,22 @@ def test_a_column_with_one_value_has_no_standard_deviation(r, tmp_path):
     table = synthetic_table().assign(once=lambda rows: rows["height"][:1])
     evidence = run_beside(r, table, tmp_path)
     assert (evidence.screening.variables[-1].sd, evidence.validation.verdict) == (None, "pass")
+
+
+def test_r_takes_the_resamples_that_another_r_has_made(r, tmp_path, monkeypatch):
+    made = {}
+
+    def share_and_wait(session, arguments):
+        folder = share_bootstrap(session, arguments)
+        help_bootstrap(r, folder)
+        made.update({file: file.stat().st_mtime_ns for file in Path(folder).glob("[0-9]")})
+        return folder
+
+    monkeypatch.setattr(run, "share_bootstrap", share_and_wait)
+    with RSession(obtain(r.spec)) as first:
+        always = {"x": "worth_sharing", "value": 0, "inherits": True}
+        first.call("assign", always, *DELIVERED.r_scripts)
+        record = run_beside(first, TABLE, tmp_path, bootstrap=5).validation
+        assert made == {file: file.stat().st_mtime_ns for file in made}
+    assert (record.verdict, len(made)) == ("pass", 5)
+    assert "unchecked.bootstrap" not in [one.note.code for one in record.delivery.unchecked]

@@ -114,7 +114,8 @@ def test_pages_laid_out_before_their_figures_look_like_the_finished_page(small):
     with Printer() as printer:
         printer.lay_out(draft)
         html, drawn = figures.drawn_into(draft, SILENT)
-        early = printer.pdf(small.created, {}, drawn)
+        printer.paint(small.created, drawn, [])
+        early = printer.pdf({})
     assert len(drawn.by_address) == html.count("<figure>") > 0
     assert 'href="figure:' not in html
     documents = map(pypdfium2.PdfDocument, (early, render_pdf(html, small.created)))

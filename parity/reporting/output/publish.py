@@ -83,11 +83,13 @@ def write_reports(
         if meanwhile:
             meanwhile()
         progress.step("Laying out the pages")
+        scripts = {it: script_attachments(evidence) if it == reports[-1] else {} for it in reports}
+        for report, printer in printers.items():
+            printer.paint(evidence.created, drawn[report], [EVIDENCE, MANIFEST, *scripts[report]])
         try:
             # The last PDF's manifest lists the other, so that one signature vouches for both.
             for report, printer in printers.items():
-                scripts = script_attachments(evidence) if report == reports[-1] else {}
-                pdf = printer.pdf(evidence.created, attachments() | scripts, drawn[report])
+                pdf = printer.pdf(attachments() | scripts[report])
                 (stage / f"{report}.pdf").write_bytes(pdf)
         except PdfUnavailable as error:
             progress.say(str(error))

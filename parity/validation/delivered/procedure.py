@@ -63,15 +63,14 @@ DELIVERED = Procedure(
 
 
 def share_bootstrap(session: RSession, arguments: Arguments) -> str | None:
-    """The folder in which R leaves its screening for a second R; None if there is no bootstrap."""
+    """The folder in which R leaves its screening for another R; None if it needs no help."""
     given = r_arguments(DELIVERED, arguments)
     folder: str | None = session.call("parity_share_bootstrap", given, *DELIVERED.r_scripts).value
     return folder
 
 
-def help_bootstrap(session: RSession, folder: str | None) -> None:
-    if folder:
-        session.call("parity_help_bootstrap", {"folder": folder}, *DELIVERED.r_scripts)
+def help_bootstrap(session: RSession, folder: str) -> None:
+    session.call("parity_help_bootstrap", {"folder": folder}, *DELIVERED.r_scripts)
 
 
 def of_all_rows(screening: Screening) -> Arguments:
