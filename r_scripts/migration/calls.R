@@ -16,7 +16,7 @@ record_call <- function(invocation) {
   nodes <- Map(argument_node, values, given$code)
   random <- random_state()
 
-  outcome <- error <- NULL
+  outcome <- error <- unused <- NULL
   said <- character()
   hear <- function(condition) said <<- union(said, trimws(conditionMessage(condition)))
   script$inside <- TRUE
@@ -32,7 +32,7 @@ record_call <- function(invocation) {
         formals = as.list(names(formals(definition))), error = error,
         defaulted = as.list(at_default(values, definition)),
         warnings = as.list(said[nzchar(said)]),
-        unused = if (!is.null(outcome)) as.list(unused_arguments(given, said)),
+        unused = if (!is.null(outcome)) as.list(unused),
         random = if (!identical(random$state, globalenv()$.Random.seed)) random
       )
     }
@@ -41,6 +41,9 @@ record_call <- function(invocation) {
     {
       result <- given$run()
       refuse_stale_draws()
+      unused <- unused_arguments(given, said)
+      extra <- setdiff(names(values), c("", names(formals(definition)), unused))
+      unused <- c(unused, idle_arguments(extra, invocation, values, result$value, random$state))
       result
     },
     warning = hear,
@@ -75,6 +78,28 @@ unused_arguments <- function(given, said) {
   }, given$named)
 }
 
+# Those that went into `...` and made no difference, as in factanal(x, 2, method = "mle").
+idle_arguments <- function(extra, invocation, values, result, state) {
+  if (length(extra) == 0) return(NULL)
+  after <- globalenv()$.Random.seed
+  device <- grDevices::dev.cur()
+  grDevices::pdf(NULL)
+  on.exit({
+    grDevices::dev.off()
+    if (device > 1) grDevices::dev.set(device)
+    assign(".Random.seed", after, globalenv())
+  })
+  bare <- function(fit) if (is.list(fit)) unclass(fit)[setdiff(names(fit), c("call", "Call"))] else fit
+  Filter(function(name) {
+    assign(".Random.seed", state, globalenv())
+    utils::capture.output(without <- tryCatch(
+      suppressMessages(suppressWarnings(do.call(invocation$original, values[names(values) != name], TRUE))),
+      error = function(condition) NULL
+    ))
+    is.list(without) && isTRUE(all.equal(bare(without), bare(result)[names(bare(without))], tolerance = 0))
+  }, extra)
+}
+
 # A formula's `subset` is evaluated among the data, so this call cannot be passed on as `...`.
 # It is recorded as the same call on the model frame.
 formula_call <- function(invocation) {
@@ -91,6 +116,8 @@ formula_call <- function(invocation) {
   symbols[lazy] <- code[lazy]
   frame_call <- as.call(c(stats::model.frame, symbols[frame_part]))
   names(frame_call)[2] <- "formula"
+  # The scores then keep a row for each incomplete case.
+  if (identical(values$na.action, stats::na.exclude)) frame_call$na.action <- stats::na.pass
   table <- eval(frame_call, near)
   attr(table, "terms") <- NULL
   list(

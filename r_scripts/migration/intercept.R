@@ -62,6 +62,9 @@ recorders <- function(functions, record) {
   })
 }
 
+# These are handed a method, as in fviz_nbclust(x, kmeans), and the calls to it are their own.
+TAKE_A_METHOD <- c("factoextra", "cluster", "fpc", "gplots")
+
 # A wrapper for `original`. `record(invocation)` makes the call and gives withVisible()'s outcome.
 wrapper <- function(package, name, original, record) {
   force(package); force(name); force(original); force(record)
@@ -70,7 +73,8 @@ wrapper <- function(package, name, original, record) {
     attr(call, "srcref") <- NULL
     caller <- parent.frame()
     # A package that does not import the function finds it where the script does.
-    by_package <- function_name(call) == name && isNamespace(topenv(caller))
+    by_package <- isNamespace(topenv(caller)) &&
+      (function_name(call) == name || environmentName(topenv(caller)) %in% TAKE_A_METHOD)
     invocation <- list(
       package = package, name = name, original = original, call = call, caller = caller,
       frame = environment(), depth = sys.nframe(), instead = list()

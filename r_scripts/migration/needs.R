@@ -119,12 +119,19 @@ package_wrappers <- function() {
     if (is_caught()) return(eval(call, env))
     tryCatch(eval(call, env), packageNotFoundError = function(condition) {
       write_skipped(list(why = "package", name = condition$package))
-      # R has functions of these names that do something else.
-      for (name in if (condition$package %in% c("dplyr", "tidyverse")) c("filter", "lag")) {
-        invalidate_variable(name, as.environment("parity"), current_place(), TRUE)
-      }
+      invalidate_masked(condition$package)
       invisible(FALSE)
     })
+  }
+  asking <- function(original) function(package, ...) {
+    is_bare <- identical(original, require) && !isTRUE(list(...)$character.only)
+    name <- as.character(if (is_bare) substitute(package) else package)[1]
+    found <- withVisible(do.call(original, list(name, ...)))
+    if (!found$value) {
+      adjust("went_round", name = name)
+      if (identical(original, require)) invalidate_masked(name)
+    }
+    if (found$visible) found$value else invisible(found$value)
   }
   p_load <- function(..., char = NULL, character.only = FALSE, update, install) {
     given <- if (character.only) c(...) else as.character(substitute(list(...))[-1])
@@ -135,8 +142,31 @@ package_wrappers <- function() {
     "base::library" = function(original) function(...) {
       loading(as.call(c(original, as.list(sys.call())[-1])), parent.frame())
     },
-    "pacman::p_load" = function(original) p_load
+    "pacman::p_load" = function(original) p_load,
+    "base::require" = asking,
+    "base::requireNamespace" = asking,
+    "base::try" = function(original) function(expr, ...) original(watching_for_absent(expr), ...),
+    "base::tryCatch" = function(original) function(expr, ...) {
+      if (missing(expr)) return(original(...))
+      if (!any(c("error", "condition") %in% ...names())) return(original(expr, ...))
+      original(watching_for_absent(expr), ...)
+    }
   )
+}
+
+# R has functions of these names that do something else.
+invalidate_masked <- function(package) {
+  for (name in if (package %in% c("dplyr", "tidyverse")) c("filter", "lag")) {
+    invalidate_variable(name, as.environment("parity"), current_place(), TRUE)
+  }
+}
+
+# The script handles this error itself, and so may do another analysis than its author saw.
+watching_for_absent <- function(code) {
+  withCallingHandlers(code, error = function(condition) {
+    failure <- describe_error(condition)
+    if (failure$why %in% c("package", "function")) adjust("went_round", name = failure$name)
+  })
 }
 
 # Its author may have ticked psych in RStudio, or had it through a package that is absent here.

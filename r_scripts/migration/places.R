@@ -59,6 +59,8 @@ place_of <- function(invocation, stack) {
     tokens <- attr(srcref, "srcfile")$tokens
     named <- tokens$text %in% c(invocation$name, function_name(invocation$call))
     here <- which(named & tokens$line >= srcref[1] & tokens$line <= srcref[3])
+    # In scale(x, scale = FALSE), the argument's name stands in no call of its own.
+    if (any(tokens$call[here] > 0)) here <- here[tokens$call[here] > 0]
     if (length(here) > 1) {
       spelt <- utils::getParseText(attr(tokens, "parsed"), tokens$call[here])
       same <- function(text) identical(try(str2lang(text), silent = TRUE), invocation$call)

@@ -6,13 +6,13 @@ READERS <- c(
   paste0("readxl::", c("read_excel", "read_xlsx", "read_xls")),
   paste0("haven::", c("read_sav", "read_spss", "read_dta", "read_sas")),
   "foreign::read.spss", "foreign::read.dta", "data.table::fread", "openxlsx::read.xlsx",
-  "base::readRDS", "base::load", "readr::read_table", "readr::read_table2", "vroom::vroom",
-  "xlsx::read.xlsx", "rio::import", "arrow::read_parquet"
+  "base::readRDS", "base::load", "base::scan", "readr::read_table", "readr::read_table2", "vroom::vroom",
+  "xlsx::read.xlsx", "rio::import", "arrow::read_parquet", "jpeg::readJPEG", "png::readPNG"
 )
 
 # Their files are sought like the others, but what they give is not a table.
 OPENERS <- c(
-  paste0("base::", c("scan", "readLines", "dget")), "utils::read.fwf",
+  paste0("base::", c("readLines", "dget")), "utils::read.fwf",
   paste0("readr::", c("read_fwf", "read_lines")),
   "xlsx::read.xlsx2", "readxl::excel_sheets", "gdata::read.xls",
   "openxlsx::loadWorkbook", "Hmisc::spss.get", "sas7bdat::read.sas7bdat",
@@ -68,7 +68,8 @@ record_read <- function(invocation) {
 read_options <- function(invocation, positions) {
   is_plain <- invocation$package %in% c("utils", "readxl") |
     names(positions) %in%
-      c("delim", "sep", "dec", "skip", "sheet", "sheetIndex", "sheetName", "na")
+      c("delim", "sep", "dec", "skip", "sheet", "sheetIndex", "sheetName", "na", "n_max", "startRow",
+        "rowNames")
   options <- lapply(positions[-1][is_plain[-1]], argument_value, invocation)
   locale <- if (!is.null(positions$locale)) argument_value(positions$locale, invocation)
   c(options, fileEncoding = locale$encoding)

@@ -61,6 +61,15 @@ value_for_python <- function(value) {
   value
 }
 
+# The procedure itself puts back the empty rows of na.exclude.
+without_excluded <- function(fit) {
+  if (!is.list(fit) || !inherits(fit[["na.action"]], "exclude")) return(fit)
+  for (field in intersect(c("x", "scores"), names(Filter(is.matrix, fit)))) {
+    fit[[field]] <- fit[[field]][-fit$na.action, , drop = FALSE]
+  }
+  fit
+}
+
 # A procedure's fields, from the result that the script got: the procedure's own R code runs, with
 # its first call to the mirrored function answered from the recording.
 parity_recorded_fields <- function(id, procedure, mirrored, scripts, arguments) {
@@ -76,7 +85,7 @@ parity_recorded_fields <- function(id, procedure, mirrored, scripts, arguments) 
       if (identical(list(...)[["rotate"]], "none") && !identical(arguments[["rotate"]], "none")) {
         stop("psych does not apply `normalize` to this rotation.", call. = FALSE)
       }
-      recorded_value(id)
+      without_excluded(recorded_value(id))
     }
   }
   swapped$`::` <- function(pkg, name) {

@@ -26,7 +26,8 @@ run_code <- function(lines, file, env = globalenv(), show = TRUE, goes_on = TRUE
     if (!is.null(block$error)) {
       if (!goes_on) stop(file, ":", from, ": ", block$error, call. = FALSE)
       place <- list(file = file, line = from)
-      held <- invalidate(guessed_code(lines[from:block$last]), place)
+      held <- held_in(guessed <- guessed_code(lines[from:block$last]))
+      invalidate(guessed, place)
       write_skipped(list(why = "syntax", message = block$error), held, place, block$last, "")
     }
     statements <- block$statements
@@ -52,7 +53,7 @@ run_statement <- function(env, show) {
   if (!in_fork()) write_entry("at", place = place)
   if (script$goes_on) attach_psych_for(statement)
   script$state_before <- globalenv()$.Random.seed
-  script$warning <- NULL
+  script$warning <- script$stack <- NULL
   as_script <- function(code) {
     on.exit(script$evaluating <- FALSE)
     script$evaluating <- TRUE
@@ -77,7 +78,9 @@ run_statement <- function(env, show) {
   failure <- if (script$goes_on) failure_of(run()) else run()
   if (!is.null(failure)) {
     script$inside <- FALSE
-    held <- invalidate(statement, if (is.null(failure$cause)) place else failure$cause)
+    cause <- if (is.null(failure$cause)) place else failure$cause
+    held <- held_in(not_yet_run(statement, script$stack))
+    invalidate(statement, cause)
     write_skipped(failure, held)
   }
   finish_statement()
@@ -94,7 +97,10 @@ failure_of <- function(code) {
 }
 
 # Not a condition, so that the script's own try() cannot catch it.
-skip_statement <- function(why, ...) invokeRestart("skip_statement", list(why = why, ...))
+skip_statement <- function(why, ...) {
+  script$stack <- current_stack(sys.nframe())
+  invokeRestart("skip_statement", list(why = why, ...))
+}
 
 describe_error <- function(error) {
   if (inherits(error, "packageNotFoundError")) return(list(why = "package", name = error$package))
@@ -112,7 +118,7 @@ describe_error <- function(error) {
 
 # The author meant the script to end here.
 end_if_own_stop <- function(error) {
-  stack <- current_stack(sys.nframe())
+  stack <- script$stack <- current_stack(sys.nframe())
   called <- vapply(stack$calls, function_name, "")
   at <- max(0, which(called %in% c("stop", "abort")))
   if (at == 0) return()

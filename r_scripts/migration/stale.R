@@ -131,15 +131,48 @@ mirrored_in <- function(call) {
 # Such a value, an R6 object for one, can be changed by whatever it is handed to.
 is_shared <- function(value) is.environment(value) || inherits(value, "DBIConnection")
 
-# Makes invalid all that `code` would have changed. Gives the mirrored functions that it holds.
+# What is left of a statement that failed with this `stack`: in each pair of braces that it was in,
+# the step that failed and those after it. A loop is left whole, since it had more turns to go.
+not_yet_run <- function(code, stack) {
+  running <- Filter(Negate(is.null), stack$srcrefs)
+  entered <- Filter(function(at) is_scripts(environment(stack$functions[[at]])), seq_along(stack$calls))
+  holds <- function(outer) any(vapply(running, function(inner) {
+    identical(attr(inner, "srcfile"), attr(outer, "srcfile")) &&
+      inner[1] * 1e6 + inner[2] >= outer[1] * 1e6 + outer[2] &&
+      inner[3] * 1e6 + inner[4] <= outer[3] * 1e6 + outer[4]
+  }, NA))
+  rest <- function(part) {
+    name <- function_name(part)
+    if (name == "{") {
+      at <- Position(holds, attr(part, "srcref")[-1])
+      if (is.na(at)) return(part)
+      steps <- as.list(part)[-seq_len(at)]
+      return(as.call(c(as.name("{"), rest(steps[[1]]), steps[-1])))
+    }
+    if (length(entered) && identical(part, stack$calls[[entered[1]]])) {
+      definition <- stack$functions[[entered[1]]]
+      entered <<- entered[-1]
+      return(as.call(c(as.name("{"), as.list(part)[-1], rest(body(definition)))))
+    }
+    if (!name %in% c("<-", "=", "if", "(", "print", "invisible")) return(part)
+    as.call(c(part[[1]], lapply(as.list(part)[-1], rest)))
+  }
+  rest(code)
+}
+
+# The mirrored functions that `code` holds. A file that was to be sourced holds its calls for it.
+held_in <- function(code) {
+  calls <- lapply(calls_in(code), `[[`, "call")
+  sourced <- unlist(lapply(Filter(function(call) function_name(call) == "source", calls), sourced_code))
+  unique(unlist(lapply(c(calls, all_calls(sourced)), mirrored_in)))
+}
+
+# Makes invalid all that `code` would have changed.
 invalidate <- function(code, cause) {
   found <- calls_in(code)
   calls <- lapply(found, `[[`, "call")
   called <- vapply(calls, function_name, "")
   variables <- unlist(lapply(found, function(one) variables_set_by(one$call, one$is_local)))
-  # A file that was to be sourced holds its calls for the statement.
-  sourced <- unlist(lapply(calls[called == "source"], sourced_code))
-  held <- unlist(lapply(c(calls, all_calls(sourced)), mirrored_in))
   patterns <- unlist(lapply(calls, files_written_by, variables))
   functions <- unlist(lapply(lapply(calls, assignment_in), function(assignment) {
     if (function_name(assignment$value) == "function") assignment$name
@@ -165,7 +198,6 @@ invalidate <- function(code, cause) {
     random_state()
     stale$random <- cause
   }
-  unique(held)
 }
 
 # It is valid again once something is assigned to it.

@@ -73,7 +73,7 @@ syntax_tree <- function(code, dot = NULL) {
   list(
     call = name,
     names = as.list(if (is.null(names(parts))) character(length(parts)) else names(parts)),
-    arguments = lapply(unname(parts), syntax_tree, if (name != "~") dot),
+    arguments = lapply(unname(parts), syntax_tree, if (!name %in% c("~", "funs")) dot),
     text = call_text(code)
   )
 }

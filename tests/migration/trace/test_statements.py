@@ -39,6 +39,10 @@ few <- scan(n = 3)
 2 4
 stopifnot(identical(names(fast), c("x", "y")), few == c(1, 2, 4), nrow(pasted) == 3)
 KMO(cbind(pasted, few)[c(1:3, 1), ] + c(0, 0, 0, 1:9))
+report <- function(x) { fit <- prcomp(x); plot(undefined); cat("done") }; report(cars)
+if (require(not.a.package)) cars <- cleaned(cars)
+tryCatch(nor.this::cleaned(cars), error = function(problem) cars)
+try(cleaned(cars)); try(stop("its own"))
 """
 
 
@@ -55,18 +59,23 @@ def test_lines_that_feed_no_call_are_listed_and_do_not_keep_it_from_passing(harm
     assert reasons(harmless) == {
         **dict.fromkeys([1, 7, 16], "syntax"),
         **dict.fromkeys([2, 3], "package"),
-        **dict.fromkeys([5, 9, 10, 13, 20], "error"),
+        **dict.fromkeys([5, 9, 10, 13, 20, 35], "error"),
         18: "function",
     }
-    assert [call.place.line for call in harmless.record.calls] == [8, 11, 15, 34]
+    assert [call.place.line for call in harmless.record.calls] == [8, 11, 15, 34, 35]
     assert (harmless.record.finished, harmless.passes) == (True, True)
     assert harmless.failing_tests() == []
 
 
 def test_every_absent_package_is_named_at_once_with_the_remedy(harmless):
-    (absent,) = harmless.record.adjustments
+    absent = harmless.record.adjustments[0]
     assert absent.note.values["names"] == ["not.a.package", "nor.this"]
     assert "--r system" in absent.note.text
+
+
+def test_a_scripts_own_way_round_an_absent_package_is_reported(harmless):
+    rounds = {one.place.line: one.note.values["name"] for one in harmless.record.adjustments[1:]}
+    assert rounds == {36: "not.a.package", 37: "nor.this", 38: "cleaned"}
 
 
 def test_pasted_output_is_one_entry_and_stays_out_of_the_evidence(harmless):
@@ -108,6 +117,9 @@ STALE = {
     "random draws": "set.seed(1)\nsample(undefined)\ncor(x[sample(50, 9), ])",
     "the call itself, unparsed": "fit <- prcomp(x, scale. = TRUE))",
     "the call itself, in a plot": "not.a.function(cor(x))",
+    "the rest of a function": "f <- function() { if (TRUE) { 1; undefined }; cor(x) }\nf()",
+    "the rest of a loop": "for (i in 1:2) { if (i == 2) cor(x); undefined }",
+    "a function's next call": "f <- function(k) { if (k) cor(x); undefined }\n{ f(0); f(1) }",
 }
 
 
