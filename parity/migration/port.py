@@ -47,7 +47,7 @@ def make_port(
     layout = lay_out(
         program,
         [done.statement for done in replayed if done.statement],
-        {token for token in top.variables.values() if isinstance(token, str)},
+        {token for token in top.variables.values() if isinstance(token, str)} - top.partial,
         {done.token for done in replayed if done.token},
     )
     has_port = any(done.statement for done in replayed)
@@ -64,6 +64,7 @@ def make_port(
         write_port(stage, script, layout, versions, gaps, left_out, untested)
         write_tests(stage, script, layout, replayed, files)
     at_top = {token for one in layout.module for token in one.defines}
+    at_top -= top.partial
     kept = {
         k: layout.names[v] for k, v in top.variables.items() if isinstance(v, str) and v in at_top
     }
@@ -140,9 +141,11 @@ def _left_out(steps: Sequence[Ported], layout: Layout, top: Workspace) -> Iterat
             for line in (line.strip() for block in blocks for line in block.code.split("\n")):
                 if line in top.omitted and line not in told:
                     told.add(line)
-                    yield LeftOut(
-                        place=place, r=line.removeprefix(NOT_PORTED), reason=top.omitted[line]
-                    )
+                    is_blank = top.omitted[line].code == "migration.left_out.blank"
+                    r = shortened(one.step.text) if is_blank else line.removeprefix(NOT_PORTED)
+                    yield LeftOut(place=place, r=r, reason=top.omitted[line])
+        elif statement and top.partial.intersection(statement.defines):
+            why = note("migration.left_out.unused")
         elif statement and (statement.delivers or not statement.follows_data):
             why = note("migration.left_out.depends")
         if why:
@@ -156,7 +159,11 @@ def _others(
     kept = set(layout.statements)
     left = [
         *top.not_translated,
-        *(one.step.code for one in steps if one.statement not in kept and one.why_not),
+        *(
+            one.step.code
+            for one in steps
+            if one.statement not in kept and (one.why_not or one.statement)
+        ),
     ]
     ported = [*top.functions.values(), *(one.step.code for one in steps if one.statement in kept)]
 

@@ -26,6 +26,7 @@ from parity.validation.specs.registry import PROCEDURES, procedure_for
 
 # Of a larger table of cases, such as all the distances of a long table, every nth row is kept.
 _MAX_CELLS = 200_000
+_NOISE = 1e-15
 _TRUTHS = {"True": "TRUE", "False": "FALSE"}
 
 Results = dict[str, list[Any]]
@@ -42,6 +43,8 @@ class Recorded(Record):
     outputs: dict[str, Table | Words]
     any_order: bool = False
     """Whether the cases may come in another order than R's."""
+    any_signs: bool = False
+    """Whether the input hangs on axes whose signs are not R's, so that it may turn."""
 
     @classmethod
     def of(
@@ -86,6 +89,16 @@ class Recorded(Record):
             else rule
             for rule in self.rules
         ]
+        # The centre of centred data is nothing but rounding, and so has no scale of its own.
+        tables = {k: one.frame() for k, one in self.outputs.items() if isinstance(one, Table)}
+        sizes = {k: np.nanmax(one.abs().to_numpy(float), initial=0) for k, one in tables.items()}
+        noise = _NOISE * max(filter(np.isfinite, sizes.values()), default=0)
+        rules = [
+            rule.model_copy(update={"scale": "cell"})
+            if sizes.get(rule.field, np.inf) < noise
+            else rule
+            for rule in rules
+        ]
         return self.model_copy(update={"rules": rules})
 
     def failures(self, result: Any) -> list[Check]:
@@ -102,7 +115,18 @@ class Recorded(Record):
         for name in (rule.field for rule in self.rules if rule.per_case and self.any_order):
             for tables in (ours, theirs):
                 tables[name] = as_table(in_order(tables[name]), per_case=True)
+        for name in ours if self.any_signs else ():
+            ours[name] = _turned(ours[name], theirs[name])
         return diff(self.rules, ours, theirs, self.leeway, self.repeatability)
+
+
+def _turned(ours: pd.DataFrame, theirs: pd.DataFrame) -> pd.DataFrame:
+    """With one sign for each row and one for each column, as near to R's as they bring it."""
+    if ours.empty or ours.shape != theirs.shape or not (is_numeric(ours) and is_numeric(theirs)):
+        return ours
+    products = np.nan_to_num(ours.to_numpy(float) * theirs.to_numpy(float))
+    rows = np.where(products @ np.where(products[0] < 0, -1, 1) < 0, -1, 1)
+    return ours * np.outer(rows, np.where(rows @ products < 0, -1, 1))
 
 
 def assert_as_recorded(result: object, path: str | PathLike[str]) -> None:

@@ -25,6 +25,9 @@ from parity.validation.engines import EngineResult, ask_python, from_r, r_argume
 from parity.validation.specs.declaration import Arguments, Procedure
 from parity.validation.validation_run import ValidationRun
 
+# Their results turn with the columns that they are given.
+_FOLLOW_SIGNS = ("cor", "cov", "scale", "kmeans", "varimax", "promax")
+
 
 @dataclass(eq=False)
 class Replayed:
@@ -48,12 +51,14 @@ class Replayed:
     code: str | None = None
     """How other statements can refer to the result."""
 
-    def variants(self, tolerance: float, any_order: bool, **_: bool) -> list[Recorded]:
+    def variants(self, tolerance: float, any_order: bool, reflected: bool) -> list[Recorded]:
         """What the port's own result may be held to, given the steps before it. Strictest first."""
         assert self.recorded is not None
         loose = self.recorded.after(tolerance)
         unordered = [loose.model_copy(update={"any_order": True})] if any_order else []
-        return [self.recorded, loose, *unordered]
+        turns = reflected and self.procedure.name in _FOLLOW_SIGNS
+        turned = [loose.model_copy(update={"any_signs": True})] if turns else []
+        return [self.recorded, loose, *unordered, *turned]
 
     def holds(self, result: Any, allowances: Mapping[str, Any]) -> bool:
         for recorded in self.variants(**allowances):
@@ -62,6 +67,7 @@ class Replayed:
                 self.recorded = recorded
                 # The last bit of the port's own input can turn an axis that R's did not.
                 is_turned = found.alignment is not None and found.alignment.freedom != "none"
+                is_turned |= recorded.any_signs
                 if is_turned and not self.reflected:
                     self.remarks.insert(0, note("migration.remark.aligned"))
                 self.reflected |= is_turned

@@ -6,14 +6,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import parity
 from parity.errors import InputError
+from parity.evidence.checks import Rule
+from parity.evidence.values import Table
 from parity.migration.emit.formatting import comment, formatted
 from parity.migration.emit.program import Program, identifier, renamed_in
-from parity.migration.recorded import file_mismatch
+from parity.migration.recorded import Recorded, file_mismatch
 from parity.migration.trace.script import read_script
 from parity.migration.trace.syntax import Call, Constant
 from parity.migration.translate.literals import literal, same
 from parity.migration.translate.stand_ins import stored
+from parity.validation.diff.worst_cell import as_table
 
 TABLE = pd.DataFrame({"a": [1.0, 2, 3, 4], "b": [4.0, np.nan, 2, 9], "g": list("xyxy")})
 
@@ -135,3 +139,16 @@ def test_what_is_not_a_script_is_refused(tmp_path, content, words):
         (tmp_path / "a.R").write_bytes(content)
     with pytest.raises(InputError, match=words):
         read_script(tmp_path / "a.R")
+
+
+def test_after_a_turned_axis_whole_rows_and_columns_may_turn_but_no_single_cell():
+    in_r = parity.cor(pd.DataFrame(np.random.default_rng(1).normal(size=(9, 4))))
+    rule = Rule(field="correlation", tolerance="correlation", limit=1e-12)
+    parts = {"versions": {}, "leeway": {}, "repeatability": {}, "steps": {"correlation": 1}}
+    outputs = {"correlation": Table.of(as_table(in_r))}
+    recorded = Recorded(procedure="cor", rules=[rule], outputs=outputs, any_signs=True, **parts)
+    turned = in_r * np.outer([-1, 1, -1, 1], [-1, 1, -1, 1])
+    assert recorded.failures(turned) == []
+    assert recorded.model_copy(update={"any_signs": False}).failures(turned)
+    turned.iloc[1, 2] *= -1
+    assert recorded.failures(turned)

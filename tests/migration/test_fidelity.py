@@ -43,6 +43,15 @@ d$both <- ifelse(d$a > 0 & d$b > 0, 1, 0); d$other <- ifelse(d$b != round(d$a), 
 d$flag <- d$b > d$a; d$true <- as.logical(round(d$a)); d$rank <- rank(d$a)
 recoded <- cor(d[c("e", "both", "other", "flag", "true", "rank")], use = "pair")
 weighted <- cov(whole * mean(d$flag, na.rm = TRUE))
+positive <- cor(d[d$a > 0, 2:4], use = "pair"); kept <- d$a > 0 | d$b > 1
+write.csv(d[kept & d$c < 1, 1:3], "kept.csv", row.names = FALSE)
+write.csv(d$b[d$a < 0], "b.csv", row.names = FALSE)
+odd <- which(d$g == 2 & !is.na(d$b) & nrow(d) < 70)
+sizes <- cor(c(nrow(d[-odd, ]), nrow(d[-which(d$rank < 70 - nrow(d)), ]), 5), 1:3)
+tree <- hclust(apart); fitness <- cor(apart, cophenetic(tree))
+padded <- princomp(~ a + b + c, d, na.action = na.exclude, cor = "TRUE")
+twice <- cor(cbind(whole, whole[1:2])); unnamed <- cov(cbind(1:nrow(whole), as.matrix(whole)))
+scale(whole, center = TRUE, scale = FALSE)
 leave <- function() { cat("done"); q("no") }
 if (!interactive()) leave()
 """
@@ -93,9 +102,9 @@ def test_a_port_gives_rs_results_and_files_on_other_data(migrated, tmp_path, nam
 MARKED = """x <- attitude
 cor(x[, grep("^r", names(x))])
 cor(x[, colMeans(x) > 60])
-wide <- unname(mapply(IQR, x) > 14)
+wide <- unname(mapply(fivenum, x)[3, ] > 60)
 cor(x[, wide])
-cor(rev(x[1:3]))
+cor(list2DF(x[3:1]))
 cor(stack(x)[1:9, 1], 1:9)
 for (k in 2:5) cor(jitter(as.matrix(x[1:k * 5, ])))
 lapply(list(x), mad)

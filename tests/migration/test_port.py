@@ -31,9 +31,9 @@ report <- function(table, factors, turn = "varimax") {
 for (k in 1:3) print(report(raw, k, "none"))
 fit <- princomp(raw)
 fit <- princomp(raw, cor = TRUE)
-model <- lm(rating ~ raises, raw)
+model <- glm(rating ~ raises, data = raw)
 write.csv(fit$scores, "scores.csv")
-write.csv(coef(model), "model.csv")
+write.csv(AIC(model), "model.csv")
 l <- round(2.675 * max(pca.fit$sdev), -1)
 shuffled <- prcomp(raw[order(raw$raises, raw$rating), ])
 """
@@ -86,13 +86,13 @@ def test_all_that_is_not_ported_is_listed_with_a_reason(report):
         "head(raw)": "look",
         "pairs(cor(raw))": "function",
         "heatmap(cov(table))": "function",
-        "model <- lm(rating ~ raises, raw)": "function",
-        'write.csv(coef(model), "model.csv")': "function",
+        "model <- glm(rating ~ raises, data = raw)": "function",
+        'write.csv(AIC(model), "model.csv")': "function",
     }
     assert all(text in report.code for text in left)
     written = {one.name: one.path for one in report.record.written}
     assert written == {"scores.csv": "output/scores.csv", "model.csv": None}
-    assert {"stats::lm", "stats::heatmap"} <= {one.function for one in report.record.others}
+    assert {"stats::glm", "stats::heatmap"} <= {one.function for one in report.record.others}
     assert "stats::biplot" not in {one.function for one in report.record.others}
 
 
@@ -129,7 +129,7 @@ def test_the_generated_tests_notice_a_change(report, old, new, failing):
         ("06_pipe_dot", ['fit = parity.factanal(raw.set_index("id"), factors=2)']),
         ("07_positions_become_drop", ["raw.iloc[:, 1:8]"]),
         ("08_lost_outputs", ["print(fit.summary())", 'OUTPUT / "scores.csv"', "\nnew = "]),
-        ("12_idioms", ['raw[~(raw["rating"] < 45)]', ".merge(", "raw.isna().sum() < 5"]),
+        ("12_idioms", ['all_but(raw, raw["rating"] < 45)', ".merge(", "raw.isna().sum() < 5"]),
     ],
 )
 def test_common_idioms_keep_the_link_to_the_file(migrated, name, lines):
@@ -142,17 +142,11 @@ def test_common_idioms_keep_the_link_to_the_file(migrated, name, lines):
     assert done.failing_tests() == []
 
 
-def test_a_translation_that_gives_another_value_is_not_used(migrated):
-    # R keeps a row of NA where the condition is missing, and pandas drops it.
-    done = migrated(
-        "x <- airquality[airquality$Ozone > 30, 1:4]\n"
-        "counts <- psych::pairwiseCount(x)\n"
-        "for (i in 1:2) {\n"
-        "  rows <- nrow(airquality[airquality$Ozone > i, ]); print(cor(cars) * rows)\n}"
-    )
-    assert [call.follows_data for call in done.record.calls] == [False, True, True]
-    assert "rows =" not in done.code
-    assert done.failing_tests() == []
+def test_a_translation_that_gives_another_value_is_not_used(oddities):
+    # R counts the cells of a matrix, and the rule takes it for a data frame.
+    assert [call.follows_data for call in oddities.on_line(13)] == [False]
+    assert [call.follows_data for call in oddities.on_line(14)] == [True, True]
+    assert "cells =" not in oddities.code
 
 
 ODDITIES = """library(psych)
@@ -167,6 +161,12 @@ corr.test(attitude)$p
 r <- corr.test(attitude)$r; eigen(r)
 draw <- function(turn) biplot(principal(attitude, 2, rotate = turn))
 sapply(c("none", "varimax", "promax"), draw)
+m <- as.matrix(attitude); x <- attitude[1:(length(m) / 7), ]; cor(x)
+for (i in 1:2) { cells <- length(m) * i; print(cor(cars) * cells) }
+factanal(attitude, 2, method = "mle"); fa(attitude, 2, fm = "pc"); dist(iris[c(1:3, 51), ])
+d <- women; d$near <- jitter(d$height); d$tag <- abbreviate(state.name[1:15]); prcomp(d[1:2])
+cor(d[!d$tag %in% "none", 1:2])
+d <- cars; d$noise <- jitter(d$speed); cor(d)
 """
 
 
@@ -181,10 +181,23 @@ def oddities(migrated):
 
 
 def test_a_rotation_that_psych_passes_over_is_none_with_advice(oddities):
-    advised = [one.note.values["rotation"] for one in oddities.record.advice]
+    advised = [one.note.values["rotation"] for one in oddities.record.advice[:3]]
     assert advised == ["None", "Quartimax", "varimx"]
     assert all(call.follows_data for call in oddities.on_line(2) + oddities.on_line(3))
-    assert oddities.code.count("parity.fa(") == 1
+    assert oddities.code.count("parity.fa(") == 2
+
+
+def test_what_r_passes_over_is_passed_over_with_advice(oddities):
+    advised = [one.note.code.split(".")[-1] for one in oddities.record.advice[3:]]
+    assert advised == ["ignored", "method", "words"]
+    assert [call.follows_data for call in oddities.on_line(15)] == [True] * 3
+
+
+def test_a_column_with_no_translation_is_blank_unless_a_call_hangs_on_it(oddities):
+    follows = [call.follows_data for line in (16, 17, 18) for call in oddities.on_line(line)]
+    assert follows == [True, False, False]
+    left = [one.reason for one in oddities.record.left_out if one.place.line == 16]
+    assert [one.values["names"] for one in left] == [["near"], ["tag"]]
 
 
 def test_a_tree_that_only_r_made_is_saved_once_and_cut_in_python(oddities):

@@ -73,7 +73,7 @@ def test_awkward_names_stay_text_in_a_port_that_runs(awkward):
 
 
 INCOMPLETE = """psych::fa(attitude, 2, smooth = FALSE)
-psych::fa(attitude, 2, fm = "old.min")
+psych::principal(attitude, 0)
 try(factanal(trees, 3))
 psych::KMO(transform(trees, total = Girth + Height))
 psych::cortest.bartlett(cor(trees))
@@ -99,7 +99,7 @@ def incomplete(migrated):
     ("line", "status", "words"),
     [
         (1, "not_checked", "smooth"),
-        (2, "not_checked", "'old.min' is not known"),
+        (2, "not_checked", "nfactors=0 is not valid"),
         (3, "refused", "too many"),
         (4, "refused", "singular"),
         (9, "not_checked", "RNGkind"),

@@ -26,12 +26,14 @@ from parity.migration.trace.script import Script
 RECORDED = "recorded"
 _IMPORTS = """import re
 import unicodedata
+import warnings
 from dataclasses import replace
 from pathlib import Path
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+import PIL.Image
 import scipy
 import parity"""
 _FOLDERS = {

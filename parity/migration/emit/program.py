@@ -75,6 +75,8 @@ class Statement:
     """Whether it hangs on axes whose signs are not R's."""
     shuffled: bool = False
     """Whether it hangs on a `merge` whose rows with equal keys are not in R's order."""
+    has_blanks: bool = False
+    """Whether it hangs on a table in which a column was left blank."""
     writes: list[Path] = field(default_factory=list)
     """R's copies of the files that it writes."""
     uses: list["Statement"] = field(default_factory=list)
@@ -182,6 +184,7 @@ class Program:
         statement.delivers |= not {"print", "OUTPUT"}.isdisjoint(names_in(statement.code))
         statement.reflected |= any(one.reflected for one in statement.uses)
         statement.shuffled |= any(one.shuffled for one in statement.uses)
+        statement.has_blanks |= any(one.has_blanks for one in statement.uses)
         self.owners |= dict.fromkeys(statement.defines, statement)
         if isinstance(trial, Trial):
             streams = [one for one in statement.reads if _is_stream(self.values.get(one))]
@@ -225,6 +228,9 @@ class Program:
             "reflected": any(one.reflected for one in used),
             "any_order": any(one.shuffled for one in used),
         }
+
+    def follows_data(self, code: str) -> bool:
+        return all(one.follows_data for one in self.used_by(code))
 
     def draws(self, code: str) -> bool:
         return any(_is_stream(self.values.get(one)) for one in self._through(tokens_in(code)))

@@ -28,7 +28,7 @@ def advice(replayed: Sequence[Replayed]) -> list[Remark]:
     for done in replayed:
         call = done.call
         notes = (_ignored(done), _sample_size(done, makers), _seed(done), _signs(done, makers))
-        for one in chain(*notes, _phi(done), _rotation(done)):
+        for one in chain(*notes, _phi(done), _rotation(done), done.binding.advice):
             kind = f"{one.code} {one.values.get('rotation')}"
             found.setdefault((call.place, kind), Remark(place=call.place, note=one))
         if call.function in _MATRIX_MAKERS and done.arguments:

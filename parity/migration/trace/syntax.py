@@ -164,6 +164,16 @@ def variable_of(target: Expression) -> str:
     return variable_of(target.arguments[0]) if isinstance(target, Call) else word(target)
 
 
+def terms_of(terms: Expression) -> Iterator[Expression]:
+    """One side of a formula, as dplyr would select it. A dot adds nothing."""
+    match terms:
+        case Call("+" | "-" as sign, (left, right)):
+            yield from terms_of(left)
+            yield right if sign == "+" else Call.of("-", right)
+        case _ if terms != Symbol("."):
+            yield terms
+
+
 def assigned(expression: Expression) -> list[str]:
     """The variables that it sets, outside any function."""
     if not isinstance(expression, Call) or expression.function == "function":

@@ -1,21 +1,32 @@
 """Which R functions are traced, and how their arguments become those of the Python function."""
 
 import keyword
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from inspect import signature
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from scipy.spatial.distance import squareform
 
 from parity.evidence.values import Note, note
+from parity.migration.emit.helpers import make_unique
 from parity.migration.trace.recording import Draws, TracedCall
 from parity.migration.trace.syntax import Node
 from parity.validation.specs.declaration import Procedure
 from parity.validation.specs.registry import PROCEDURES
 
-_NO_SUCH_ROTATION = "rotation not found"
+_NO_SUCH_ROTATION, _NO_SUCH_METHOD = "rotation not found", "method not specified correctly"
+# Other ways in which scripts give a choice, and R takes it.
+_SPELLINGS: dict[str, dict[object, Any]] = {
+    "fm": {"ML": "ml", "MLE": "ml"},
+    "ncp": {math.inf: 10_000},
+}
+_TRUTHS = {"TRUE": True, "T": True, "true": True, "FALSE": False, "F": False, "false": False}
+LOWER_TRIANGLE = "scipy.spatial.distance.squareform({}, checks=False)"
 
 
 class NotPorted(Exception):
@@ -35,6 +46,9 @@ class Binding:
     """What the script gave, for each choice that Python spells in another way."""
     unknown_rotation: str | None = None
     """A name that psych passed over."""
+    forms: dict[str, str] = field(default_factory=dict)
+    """How code becomes each table that R takes in another form than the script has it."""
+    advice: list[Note] = field(default_factory=list)
 
 
 @cache
@@ -58,13 +72,26 @@ def bind(call: TracedCall) -> Binding:
         name += "_" if keyword.iskeyword(name) else ""
         if r_name in call.defaulted and (name not in parameters or pd.isna(node.value)):
             continue
-        if name in parameters and name not in ("seed", "as_r"):
+        if name == "na_action":
+            if "exclude" in node.text:
+                binding.arguments[name], binding.sources[name] = Node.of("exclude"), ("",)
+        elif name in parameters and name not in ("seed", "as_r"):
             binding.arguments[name] = _spelt_out(node, name, procedure)
             binding.sources[name] = source
             if name == "rotate" and any(_NO_SUCH_ROTATION in said for said in call.warnings):
                 binding.arguments[name], binding.unknown_rotation = Node.of("none"), node.value
-            if binding.arguments[name] is not node:
+            if name == "fm" and any(_NO_SUCH_METHOD in said for said in call.warnings):
+                binding.arguments[name] = Node.of("minres")
+                binding.advice.append(note("migration.advice.method", method=node.value))
+            if (
+                isinstance(node.value if node.has_data else None, pd.Series)
+                and binding.arguments[name] is not node
+            ):
+                binding.sources[name] = ("",)
+            elif binding.arguments[name] is not node:
                 binding.respelt[name] = node.value
+            elif name in parameters[:2] and node.has_data:
+                _as_r_takes_it(binding, name, procedure)
         elif r_name in procedure.display_only:
             display.append(r_name)
         elif r_name not in call.unused:
@@ -74,6 +101,8 @@ def bind(call: TracedCall) -> Binding:
     if display:
         binding.remarks.append(note("migration.remark.display", names=display, count=len(display)))
 
+    if "covmat" in binding.arguments and "center" not in binding.arguments:
+        binding.arguments.pop("x", None)  # R then passes over the data.
     size = procedure.assumed_n
     if size and size not in binding.arguments and any("100" in said for said in call.warnings):
         binding.arguments[size] = Node.of(100)
@@ -86,6 +115,39 @@ def bind(call: TracedCall) -> Binding:
         name: binding.arguments[name] for name in parameters if name in binding.arguments
     }
     return binding
+
+
+def _as_r_takes_it(binding: Binding, name: str, procedure: Procedure) -> None:
+    node = binding.arguments[name]
+    table = node.value
+    if node.kind == "dist":
+        if procedure.name not in ("cor", "cov"):
+            return
+        table, form = pd.Series(squareform(np.asarray(table), checks=False)), LOWER_TRIANGLE
+    elif not isinstance(table, pd.DataFrame):
+        return
+    elif any(label == "" or pd.isna(label) for label in table.columns):
+        named = [
+            label if isinstance(label, str) and label else f"V{at}"
+            for at, label in enumerate(table.columns, 1)
+        ]
+        table, form = table.set_axis(make_unique(named), axis=1), "{}"
+    elif not table.columns.is_unique:
+        table = table.set_axis(make_unique(table.columns), axis=1)
+        form = "{}.pipe(lambda _l_d: _l_d.set_axis(make_unique(_l_d.columns), axis=1))"
+    elif procedure.name == "dist" and (
+        words := list(table.select_dtypes(exclude=["number", "bool"]))
+    ):
+        table = table.astype(object).apply(pd.to_numeric, errors="coerce")
+        form = "{}.astype(object).apply(pd.to_numeric, errors='coerce')"
+        binding.advice.append(note("migration.advice.words", names=list(map(str, words))))
+        if not table.equals(table.map(lambda one: type(one)(float(f"{one:.7g}")))):
+            raise NotPorted(
+                binding.advice[-1]
+            )  # R has rounded the numbers on their way through text.
+    else:
+        return
+    binding.arguments[name], binding.forms[name] = Node.of(table, node.text), form
 
 
 def _seed(draws: Draws) -> Node:
@@ -119,11 +181,24 @@ def _flattened(
 
 def _spelt_out(node: Node, name: str, procedure: Procedure) -> Node:
     """R accepts the start of a choice, as in `use = "pair"`. psych's own options do not."""
-    if not (node.has_data and isinstance(node.value, str | bool)):
-        return node
-    if meant := procedure.spellings.get(name, {}).get(node.value):
-        return Node.of(meant)
     choices = [one for one in procedure.options.get(name, ()) if isinstance(one, str)]
+    if (
+        node.has_data
+        and isinstance(node.value, pd.Series)
+        and choices
+        and node.value.isin(choices).all()
+    ):
+        return Node.of(node.value.iloc[0])  # The whole list of choices, copied from the help page.
+    if not (node.has_data and isinstance(node.value, str | bool | float)):
+        return node
+    if meant := {**_SPELLINGS.get(name, {}), **procedure.spellings.get(name, {})}.get(node.value):
+        return Node.of(meant)
+    if node.value is True and name == "cor" and "cor" in choices:
+        return Node.of("cor")
+    if node.value in _TRUTHS and isinstance(
+        signature(procedure.python).parameters[name].default, bool
+    ):
+        return Node.of(_TRUTHS[node.value])
     if node.value in choices or (procedure.r_name.startswith("psych::") and name != "use"):
         return node
     fitting = sorted((one for one in choices if one.startswith(str(node.value))), key=len)

@@ -1,11 +1,10 @@
-"""Statements, loops, the script's own functions, and the `apply` family.
+"""Statements, loops and the script's own functions.
 
 A block is run while it is translated, each loop for its first turn, so that every rule can see the
 values of its arguments. A statement with no translation becomes a comment, and what it would have
 set is unknown from there on.
 """
 
-import re
 import textwrap
 from collections.abc import Callable
 from contextlib import suppress
@@ -21,6 +20,7 @@ from parity.migration.trace.syntax import (
     MISFITS,
     NULL,
     OMITTED,
+    TRUE,
     Call,
     Constant,
     Expression,
@@ -29,10 +29,10 @@ from parity.migration.trace.syntax import (
     assigned,
     calls_to,
     carried,
+    parts,
     variable_of,
     word,
 )
-from parity.migration.translate.arithmetic import SUMMARIES, vector
 from parity.migration.translate.deliveries import (
     DELIVERIES,
     is_delivery,
@@ -46,13 +46,17 @@ from parity.migration.translate.expressions import (
     is_name,
     rule,
 )
-from parity.migration.translate.indexing import in_place
+from parity.migration.translate.literals import literal
+from parity.migration.translate.rules.groups import groups_of
+from parity.migration.translate.rules.indexing import in_place
+from parity.migration.translate.rules.operators import vector, with_gaps
 
 Tail = Literal["", "return", "print"]
 """What becomes of a block's last value."""
-CONTROL = ("for", "while", "if", "{")
+CONTROL = ("for", "while", "repeat", "if", "switch", "{")
 STREAM = ".Random.seed"
-_CONVERSIONS = (Symbol("as.numeric"), Symbol("as.double"))
+# Their answers hang on the script alone.
+_SETTLED = ("missing", "is.matrix", "is.data.frame")
 _MAX_DEPTH = 5
 
 
@@ -127,6 +131,12 @@ class Block:
                 )
             case Call("if", (condition, *branches)):
                 return self._if(condition, branches, tail)
+            case Call("repeat", (body,)):
+                return self._loop(Call.of("while", TRUE, body))
+            case Call("switch"):
+                return self._statement(as_branches(statement), tail)
+            case Call("assign", (Constant(str(name)), value)):
+                return self._statement(Call.of("<-", Symbol(name), value), tail)
             case Call("for" | "while"):
                 return self._loop(statement)
             case Call("break" | "next" as function):
@@ -139,6 +149,9 @@ class Block:
                 return self._statement(inner, tail)
             case Call("(" | "invisible", (inner,)):
                 return self._statement(inner, tail if tail == "return" else "")
+            case Call(function, (Call("<-" | "=", (Symbol() as name, value)), *more), names):
+                rest = Call(function, (name, *more), names)
+                return self._assignment(name, value) + self._statement(rest, tail)
             case Call(function) if is_delivery(statement) and function not in py.top.functions:
                 return self._run(tidy(DELIVERIES[function](py, statement)))
         code = py.code(statement)
@@ -157,13 +170,17 @@ class Block:
                 py.top.functions[variable] = definition
                 return []
             case _, Call("<-" | "=", (first, shared)):
-                return self._assignment(first, shared) + self._assignment(target, first)
+                again = first if isinstance(first, Symbol) else shared
+                return self._assignment(first, shared) + self._assignment(target, again)
+            case Symbol(), _:
+                py.top.groups[variable] = groups_of(py, value)
+                return self._set(variable, with_gaps(py, value))
         if not py.nested and isinstance(target, Call) and value != NULL:
             py.code(value)  # Its calls get their statements while the variable is as it was.
         is_part = isinstance(target, Call) and target.function in ("[", "[[")
         if not (is_part and py.nested and self._owns(variable)):
             try:
-                return self._set(variable, py.code(_setter(target, value)), fresh=is_part)
+                return self._set(variable, py.code(setter(target, value)), fresh=is_part)
             except MISFITS:
                 if not is_part or py.nested:
                     raise
@@ -172,19 +189,21 @@ class Block:
             return self._in_column(variable, target, value)
         lines = [] if self._owns(variable) else self._set(variable, py.code(Symbol(variable)))
         try:
-            code = in_place(py, self.name(variable), target, value)
-            return lines + self._run(tidy(code), self.name(variable))
+            steps = "\n".join(map(tidy, in_place(py, self.name(variable), target, value)))
+            return lines + self._run(steps, self.name(variable))
         except MISFITS:
-            return self._set(variable, py.code(_setter(target, value)), fresh=True)
+            return self._set(variable, py.code(setter(target, value)), fresh=True)
 
     def _in_column(self, variable: str, target: Call, value: Expression) -> list[str]:
         """`x$name[rows] <- value` is `x[rows, "name"] <- value`."""
         match target.arguments:
+            case (Call("$" | "[[") as part, _) if not isinstance(self.py.both(part)[1], pd.Series):
+                pass
             case (Call("$", (table, name)), rows):
                 return self._assignment(Call.of("[", table, rows, Constant(word(name))), value)
             case (Call("[[", (table, column)) | Call("[", (table, Symbol(""), column)), rows):
                 return self._assignment(Call.of("[", table, rows, column), value)
-        return self._set(variable, self.py.code(_setter(target, value)), fresh=True)
+        return self._set(variable, self.py.code(setter(target, value)), fresh=True)
 
     def _set(self, variable: str, code: str, fresh: bool = False) -> list[str]:
         py, name = self.py, self.name(variable)
@@ -205,6 +224,9 @@ class Block:
 
     def _if(self, condition: Expression, branches: list[Expression], tail: Tail) -> list[str]:
         test, holds = self.py.both(condition)
+        if calls_to(condition, *_SETTLED) and is_literal(test):
+            taken = branches[:1] if holds else branches[1:]
+            return [line for one in taken for line in self._guarded(one, tail)]
         forks = [self._fork(), self._fork()]
         bodies = [fork._guarded(one, tail) for fork, one in zip(forks, branches, strict=False)]
         for fork in forks[::-1] if holds else forks:
@@ -232,7 +254,7 @@ class Block:
             items = each(self.py, sequence)
             head = f"for {self.name(variable)} in {tidy(items)}:"
             inside.py.variables[variable] = self.name(variable)
-            inside.py.values[self.name(variable)] = _first(self.py.evaluate(items))
+            inside.py.values[self.name(variable)] = first_of(self.py.evaluate(items))
         else:
             head = f"while {tidy(self.py.code(loop.arguments[0]))}:"
         body = inside._guarded(loop.arguments[-1])
@@ -251,24 +273,40 @@ class Block:
         return self._run(code, *inside.py.values)
 
 
-def _first(items: Any) -> Any:
+def first_of(items: Any) -> Any:
     for item in items:
         return item
     raise Untranslatable
 
 
-def _setter(target: Expression, value: Expression) -> Expression:
+def as_branches(switch: Call) -> Expression:
+    """A choice without a value shares the next one's."""
+    subject, *values = switch.arguments
+    chain: list[Expression] = []
+    value: Expression = NULL
+    for name, own in reversed(list(zip(switch.names[1:], values, strict=True))):
+        value = value if own == OMITTED else own
+        if not name and chain:
+            raise Untranslatable("switch")
+        test = Call.of("==", subject, Constant(name))
+        chain = [Call.of("if", test, value, *chain) if name else value]
+    return chain[0]
+
+
+def setter(target: Expression, value: Expression) -> Expression:
     """`names(x)[2] <- v` gives x the value of `names<-`(x, `[<-`(names(x), 2, v))."""
     if not isinstance(target, Call):
         return value
     arguments, names = (*target.arguments, value), (*target.names, "value")
-    return _setter(target.arguments[0], Call(f"{target.function}<-", arguments, names))
+    return setter(target.arguments[0], Call(f"{target.function}<-", arguments, names))
 
 
 def _changeable(code: str, value: Any) -> str:
     """R's vectors grow when they are set past their end, as a Series does."""
     if value is None or (isinstance(value, list) and not value):
         return "pd.Series(dtype=float)"
+    if isinstance(value, np.ndarray) and value.ndim == 2:
+        return f"pd.DataFrame({code}, copy=True)"
     if (
         np.isscalar(value)
         or isinstance(value, range)
@@ -310,9 +348,37 @@ def each(py: Translator, sequence: Expression) -> str:
 
 
 @rule("if")
-def _conditional(py: Translator, test: Expression, yes: Expression, no: Expression) -> str:
+def _conditional(py: Translator, test: Expression, yes: Expression, no: Expression = NULL) -> str:
     inside = replace(py, nested=True)
     return f"{inside.code(yes)} if {py.code(test)} else {inside.code(no)}"
+
+
+@rule("switch")
+def _switch(py: Translator, dots: Call) -> str:
+    return py.code(as_branches(dots))
+
+
+@rule("missing")
+def _missing(py: Translator, x: Expression) -> str:
+    return str(py.variables[word(x)] is None)
+
+
+@rule("match.arg")
+def _choice(py: Translator, arg: Expression) -> str:
+    return py.code(arg if np.isscalar(py.both(arg)[1]) else Call.of("[", arg, Constant(1)))
+
+
+@rule("get")
+def _by_name(py: Translator, x: Expression) -> str:
+    """Any other name than those that the statement can come to stops the port."""
+    code, name = py.both(x)
+    if is_literal(code):
+        return py.code(Symbol(name))
+    names = [one.value for one in parts(py.top.step.code) if isinstance(one, Constant)]
+    known = [one for one in names if isinstance(one, str) and one in py.top.variables]
+    if not set(known).isdisjoint(py.top.step.sets):
+        raise Untranslatable("get")
+    return f"{{{', '.join(f'{literal(one)}: {py.code(Symbol(one))}' for one in known)}}}[{code}]"
 
 
 @rule("{")
@@ -323,19 +389,6 @@ def _braced(py: Translator, only: Expression) -> str:
 @rule("return")
 def _returned(py: Translator, value: Expression) -> str:
     return py.code(value)
-
-
-@rule("do.call")
-def _do_call(py: Translator, what: Expression, args: Expression) -> str:
-    if isinstance(args, Call) and args.function == "list":
-        return py.code(Call(word(what), args.arguments, args.names))
-    code, value = py.both(args)
-    items = list(value.values()) if isinstance(value, dict) else value
-    if word(what) == "rbind" and isinstance(items[0], pd.DataFrame):
-        return f"pd.concat({each(py, args)}, ignore_index=True)"
-    return {"rbind": f"pd.concat({code}, axis=1).T", "cbind": f"pd.concat({code}, axis=1)"}[
-        word(what)
-    ]
 
 
 def _own_function(py: Translator, call: Call) -> str:
@@ -394,94 +447,3 @@ def _local(variable: str) -> str:
 
 def _is_constant(default: Expression) -> bool:
     return isinstance(default, Constant) or default in (Symbol("T"), Symbol("F"))
-
-
-def applied(
-    py: Translator, function: Expression, first: Any, hint: str, extra: Call | None = None
-) -> tuple[str, str]:
-    """A parameter, and the code that applies `function` to it. `first` is its first value."""
-    more, names = (extra.arguments, extra.names) if extra else ((), ())
-    match function:
-        case Call("~" | "funs", (body,)) if isinstance(body, Call):
-            local, inside = py.binding(hint, first)
-            inside.variables.update(dict.fromkeys((".", ".x"), local))
-            return local, inside.code(body)
-        case Call("function", (*_, body), (hint, *_)):
-            if not more and len(function.names) == 2:
-                with suppress(*MISFITS):
-                    local, inside = py.binding(hint, first)
-                    return local, inside.code(body)
-            py.top.functions[name := f"for_each_{hint}"] = function
-        case _:
-            name = word(function)
-    local, inside = py.binding(f".{hint}", first)
-    return local, inside.code(Call(name, (Symbol(f".{hint}"), *more), ("", *names)))
-
-
-def on_columns(
-    py: Translator, table: str, function: Expression, extra: Call | None = None, axis: int = 0
-) -> str:
-    frame = py.evaluate(table)
-    first, hint = (frame.iloc[0], "row") if axis else (frame.iloc[:, 0], "column")
-    local, body = applied(py, function, first, hint, extra)
-    along = "axis=1, " if axis else ""
-    for method in SUMMARIES.values():
-        for option in ("", "skipna=False"):
-            if tidy(body) == f"{local}.{method}({option})":
-                return f"{table}.{method}({along}{option})"
-    if function in _CONVERSIONS and (frame.dtypes == "category").any():
-        coded = f"{local}.cat.codes.replace(-1, np.nan) + 1"
-        body = (
-            f"{coded} if {local}.dtype == 'category' else pd.to_numeric({local}, errors='coerce')"
-        )
-    value = py.top.program.evaluate(body, {**py.values, local: first})
-    if isinstance(value, pd.DataFrame) and value.shape[1] == 1:
-        body += ".iloc[:, 0]"
-    elif not np.isscalar(value) and np.ndim(value) != 1:
-        raise Untranslatable
-    direct = tidy(body).removesuffix(f"({local})")
-    is_direct = re.fullmatch(r"_v\d+|np\.\w+", direct)
-    return f"{table}.apply({direct if is_direct else f'lambda {local}: {body}'}, {along})"
-
-
-@rule("apply")
-def _apply(py: Translator, x: Expression, margin: Expression, fun: Expression, dots: Call) -> str:
-    """R makes a column of what each row gives."""
-    axis = {1: 1, 2: 0}[py.constant(margin)]
-    code = on_columns(py, py.frame(x)[0], fun, dots, axis)
-    return f"{code}.T" if axis and np.ndim(py.evaluate(code)) == 2 else code
-
-
-@rule("lapply", "sapply", "vapply", "map", "map_dbl", "map_lgl", "map_df")
-def _for_each(
-    py: Translator, function: str, x: Expression, fun: Expression, dots: Call, fun_value: Any = NULL
-) -> str:
-    if function == "vapply" and fun_value == NULL:
-        dots = Call("...", dots.arguments[1:], dots.names[1:])
-    code, value = py.both(x)
-    if isinstance(value, pd.DataFrame):
-        with suppress(*MISFITS):
-            return on_columns(py, code, fun, dots)
-    items = each(py, x)
-    first = _first(py.evaluate(items))
-    local, body = applied(py, fun, first, "table" if np.ndim(first) == 2 else "item", dots)
-    if isinstance(value, pd.DataFrame | dict):
-        groups = re.fullmatch(r"\(dict\(iter\((.*)\)\)\)", code)
-        pairs = groups[1] if groups else f"{code}.items()"
-        made = f"{{_l_key: {body} for _l_key, {local} in {pairs}}}"
-    elif function == "sapply" and isinstance(first, str):
-        made = f"{{{local}: {body} for {local} in {items}}}"
-    else:
-        made = f"[{body} for {local} in {items}]"
-    result = py.top.program.evaluate(body, {**py.values, local: first})
-    if function in ("lapply", "map") or not (np.isscalar(result) or np.ndim(result) == 1):
-        return made
-    if np.isscalar(result):
-        return f"pd.Series({made})"
-    return f"pd.DataFrame({made}){'.T' if made[0] == '[' else ''}"
-
-
-@rule("replicate")
-def _replicate(py: Translator, n: Expression, expr: Expression) -> str:
-    function = Call("function", (OMITTED, expr), ("turn", ""))
-    return py.code(Call.of("sapply", Call.of("seq_len", n), function))

@@ -2,7 +2,7 @@
 
 import filecmp
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from inspect import signature
 from typing import Any
@@ -26,13 +26,14 @@ from parity.migration.trace.syntax import (
     Untranslatable,
     calls_to,
     symbols,
+    terms_of,
 )
 from parity.migration.translate.deliveries import file_name
 from parity.migration.translate.expressions import RULES, Translator, is_literal, rule
 from parity.migration.translate.literals import is_short, literal, same
 from parity.migration.translate.readers import READERS, readers, with_factors
+from parity.migration.translate.rules.verbs import as_dict, renamed
 from parity.migration.translate.stand_ins import matched, name_for, proves
-from parity.migration.translate.verbs import renamed
 from parity.migration.translate.workspace import Workspace
 
 
@@ -64,23 +65,19 @@ RULES[".mirrored"] = _mirrored
 
 def _arguments(call: Call, done: Replayed) -> dict[str, Expression]:
     """By their names in R. A formula is recorded as the table that it chooses."""
-    given, rest = call.matched(done.call.formals)
+    formals = done.call.formals
+    if any(getattr(one, "function", "") == "~" for one in call.arguments) and "data" not in formals:
+        formals = ["formula", "data", "subset", "na.action", "...", *formals]
+    given, rest = call.matched(formals)
     given |= {name: one for name, one in rest.pairs if name}
-    match given.get(done.call.formals[0]):
+    match given.get(formals[0]):
         case Call("~", (terms,)):
-            rows = Call.of("subset", given["data"], given.get("subset", OMITTED))
-            chosen = Call.of("select", rows, *_terms(terms))
-            given["x"] = Call.of("na.omit", rows if terms == Symbol(".") else chosen)
+            table = given.get("data") or Call.of("data.frame", *terms_of(terms))
+            rows = Call.of("subset", table, given.get("subset", OMITTED))
+            chosen = rows if terms == Symbol(".") else Call.of("select", rows, *terms_of(terms))
+            keeps_rows = given.get("na.action") == Symbol("na.exclude")
+            given["x"] = chosen if keeps_rows else Call.of("na.omit", chosen)
     return given
-
-
-def _terms(terms: Expression) -> Iterator[Expression]:
-    match terms:
-        case Call("+" | "-" as sign, (left, right)):
-            yield from _terms(left)
-            yield right if sign == "+" else Call.of("-", right)
-        case _ if terms != Symbol("."):
-            yield terms
 
 
 def _could_be(done: Replayed, given: Mapping[str, Expression]) -> bool:
@@ -98,7 +95,9 @@ def _written_as(done: Replayed, name: str, given: Mapping[str, Expression]) -> E
     written = given.get(r_name)
     if written is None or isinstance(written, Constant):
         return None
-    return Call.of("$", written, Symbol(part[0])) if part else written
+    for field in part:
+        written = Call.of("$", written, Symbol(field))
+    return written
 
 
 def _in_block(py: Translator, done: Replayed, given: Mapping[str, Expression]) -> dict[str, str]:
@@ -113,8 +112,11 @@ def _respelt(py: Translator, done: Replayed, name: str, written: Expression) -> 
     """A variable may hold a choice that only R takes, such as `"pair"`."""
     site = (one.binding for one in py.top.calls if one.call.place == done.call.place)
     meant = {one.respelt[name]: one.arguments[name].value for one in site if name in one.respelt}
-    code = py.code(written)
-    return f"{meant!r}.get({code}, {code})" if meant else code
+    code = done.binding.forms.get(name, "{}").format(py.code(written))
+    if meant and is_literal(code):
+        return literal(done.binding.arguments[name].value)
+    spellings = as_dict({old: literal(new) for old, new in meant.items()})
+    return f"{spellings}.get({code}, {code})" if meant else code
 
 
 def _on_its_own(py: Translator, done: Replayed, given: Mapping[str, Expression], call: Call) -> str:
@@ -308,7 +310,9 @@ def _scanned_names(py: Translator, dots: Call) -> str:
         case Call("<-" | "=", (Call("names" | "colnames", (Symbol(name),)), Call("scan") as scan)):
             if is_typed(scan):
                 return literal(py.top.step.sets[name].value.columns)
-    raise Untranslatable("scan")
+    if not py.top.reads:
+        raise Untranslatable("scan")
+    return _read(py, "scan", dots)
 
 
 @rule(*READERS)
@@ -347,8 +351,15 @@ def _reading(py: Translator, node: Node, read: FileRead, path: str, name: str = 
     """The plainest code that gives R's table, missing words included if any code does."""
     in_r = node.value
     nearly: list[str] = []
+    if isinstance(in_r, dict) and read.reader == "read.spss":
+        return f"dict({_reading(py, Node.of(pd.DataFrame(in_r)), read, path)})"
+    if read.reader in ("readJPEG", "readPNG"):
+        return f"read_image({path})"
+    if read.reader == "scan":
+        return f"np.array(({path}).read_text().split(), dtype=float)"
     if not isinstance(in_r, pd.DataFrame):
         raise Untranslatable
+    partly: dict[int, str] = {}
     for code in readers(read, path, in_r, py.top.minds_blanks, name):
         # A reader may fail in its own way on a file that is not for it.
         with suppress(Exception):
@@ -364,6 +375,9 @@ def _reading(py: Translator, node: Node, read: FileRead, path: str, name: str = 
                 nearly.insert(0, code)
             elif same(table, in_r, py.top.program.tolerance(""), words=False):
                 nearly.append(code)
+            elif py.top.blanking is not None and table.shape == in_r.shape:
+                partly.setdefault(sum(same(table[one], in_r[one], 1e-10) for one in in_r), code)
+    nearly += [partly[max(partly)]] if partly else []
     if not nearly:
         raise Untranslatable(read.reader)
     return nearly[0]

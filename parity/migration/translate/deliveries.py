@@ -114,35 +114,27 @@ def _eigenvalues(py: Translator, x: Expression) -> str:
     return f"{table}.set_axis({names}, axis=1).{rows}"
 
 
-@rule("corr.test", "rcorr", "lowerCor")
-def _correlated(
-    py: Translator,
-    function: str,
-    x: Expression,
-    use: Expression = Constant("pairwise"),
-    method: Expression = Constant("pearson"),
-) -> str:
-    """Of the tests, only the matrix, which is what goes on into an analysis."""
-    code = f"parity.cor({py.code(x)}, use={py.code(use)}, method={py.code(method)})"
-    return code if function == "lowerCor" else f"{{'r': {code}}}"
-
-
-@rule("vegdist", "get_dist")
-def _distances(py: Translator, x: Expression, method: Expression) -> str:
-    if py.constant(method) == "pearson":
-        return f"1 - parity.cor({py.frame(x)[0]}.T)"
-    return f"parity.dist({py.code(x)}, method={py.code(method)})"
-
-
-@rule("get_pca_ind", "get_pca_var")
-def _part_of_pca(py: Translator, function: str, x: Expression) -> str:
-    return f"{py.code(x)}.{function[-3:]}"
-
-
 @rule("predict")
 def _predict(py: Translator, object: Expression, dots: Call) -> str:
     """R's rule differs by class: psych standardises new rows by their own means."""
     code, fit = py.both(object)
+    if isinstance(fit, dict) and "fitted.values" in fit:
+        if not dots.arguments:
+            return f"{code}['fitted.values']"
+        (new,) = (py.frame(one)[0] for one in dots.arguments)
+        design = f"pd.get_dummies({new}, prefix_sep='', dtype=float).assign(**{{'(Intercept)': 1}})"
+        return (
+            f"{design}.reindex(columns={code}['coefficients'].index, "
+            f"fill_value=0) @ {code}['coefficients']"
+        )
+    if isinstance(fit, dict) and "drops_first" in fit:
+        (new,) = (py.frame(one)[0] for one in dots.arguments)
+        return f"dummy_columns({new}, {code}['drops_first'])"
+    if isinstance(fit, dict) and "centre" in fit:
+        (new,) = map(py.code, dots.arguments)
+        return (
+            f"{new}.assign(**({new}[{code}['centre'].index] - {code}['centre']) / {code}['spread'])"
+        )
     if isinstance(fit, Components):
         new = "".join(map(py.code, dots.arguments))
         return f"{code}.predict({new})" if new else f"{code}.scores"

@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from parity.migration.emit.program import LOCAL, identifier, names_in, tidy
-from parity.migration.trace.syntax import Call, Constant, Expression, Symbol, Untranslatable
+from parity.migration.trace.syntax import Call, Constant, Expression, Symbol, Untranslatable, parts
 from parity.migration.translate.arguments import python_name
 from parity.migration.translate.literals import literal
 
@@ -22,6 +22,19 @@ if TYPE_CHECKING:
     from parity.migration.translate.workspace import Workspace
 
 _MAX_SPELT = 8
+# With these, a blank column could choose the right rows today and the wrong ones tomorrow.
+_TESTS = (
+    "%in%",
+    "grepl",
+    "grep",
+    "str_detect",
+    "is.na",
+    "duplicated",
+    "!",
+    "|",
+    "order",
+    "arrange",
+)
 Rule = Callable[["Translator", Call], str]
 RULES: dict[str, Rule] = {}
 _Function = TypeVar("_Function", bound=Callable[..., str])
@@ -87,6 +100,10 @@ class Translator:
             ]
             names, arguments = tuple(name for name, _ in spread), tuple(one for _, one in spread)
             call = call if call in self.top.ported else Call(call.function, arguments, names)
+        if self.top.blanks and call.function in _TESTS:
+            words = (getattr(one, "name", getattr(one, "value", None)) for one in parts(call))
+            if any(isinstance(one, str) and one in self.top.blanks for one in words):
+                raise Untranslatable
         if call.function in self.top.functions:
             return RULES[".own"](self, call)
         if self.top.mirrored(call.function):
@@ -144,6 +161,11 @@ class Translator:
         if not isinstance(value, pd.DataFrame):
             raise Untranslatable
         return code, value
+
+    def first(self, expression: Expression) -> Expression:
+        """Where R wants one number, it takes a vector's first."""
+        is_vector = np.ndim(self.both(expression)[1]) > 0
+        return Call.of("[", expression, Constant(1)) if is_vector else expression
 
     def whole(self, expression: Expression, shift: int = 0) -> str:
         """Whole numbers, plus `shift`: R counts from 1, and in doubles."""

@@ -76,7 +76,10 @@ def labelled_like(
 
 
 def _labels(ours: "pd.Index[Any]", theirs: "pd.Index[Any]") -> "pd.Index[Any]":
-    """`V1` is only a number too, where ours has no name."""
+    """`V1` is only a number too, where ours has no name. Ours has no name twice, and none blank."""
+    if len(ours) and ours.is_unique and (not theirs.is_unique or "" in theirs):
+        pairs = zip(ours.astype(str), theirs.astype(str), strict=True)
+        return ours if all(mine.startswith(other) for mine, other in pairs) else theirs
     names = theirs if is_labelled(ours.to_series()) else theirs.astype(str).str.removeprefix("V")
     return theirs if is_labelled(names.to_series()) else ours
 
@@ -113,9 +116,16 @@ def same(
         mine, other = in_order(mine), in_order(other)
     if isinstance(theirs, pd.DataFrame) and not isinstance(theirs.columns, pd.RangeIndex):
         labels = zip(mine.columns, other.columns, strict=True)
-        if is_labelled(other.iloc[:0].T) and any(spelling(a) != spelling(b) for a, b in labels):
+        if is_labelled(other.iloc[:0].T) and any(
+            b and spelling(a) != spelling(b) for a, b in labels
+        ):
             return False
-    is_named = is_labelled(other) and np.ndim(ours) > 0 and (words or np.ndim(theirs) == 2)
+    is_named = (
+        is_labelled(other)
+        and "" not in other.index
+        and np.ndim(ours) > 0
+        and (words or np.ndim(theirs) == 2)
+    )
     if is_named and list(map(spelling, mine.index)) != list(map(spelling, other.index)):
         return False
 
@@ -130,7 +140,12 @@ def same(
     if not words and numeric.any():
         return True
     texts = [table.loc[:, ~numeric].astype(object).map(_text).to_numpy() for table in (mine, other)]
-    return bool((texts[0] == texts[1]).all())
+    unlike = texts[0] != texts[1]
+    if words or not unlike.any():
+        return not unlike.any()
+    # R pads a number that it has turned into a word.
+    a, b = (pd.to_numeric(one[unlike], errors="coerce") for one in texts)
+    return bool((a == b).all())
 
 
 def spelling(label: object) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, is_dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from parity.evidence.values import Note, note
 from parity.migration.emit.program import FOLDERS, Program, Statement, Trial
@@ -25,7 +26,8 @@ from parity.migration.trace.syntax import (
     calls_to,
     symbols,
 )
-from parity.migration.translate import reshaping, text  # noqa: F401  (they declare rules)
+from parity.migration.translate import rules
+from parity.migration.translate.blanks import with_blanks, without_blanks
 from parity.migration.translate.blocks import CONTROL, STREAM, Block
 from parity.migration.translate.calls import details, from_values, is_typed, loaded
 from parity.migration.translate.deliveries import DEVICES, file_name, is_housekeeping, with_boxes
@@ -37,6 +39,7 @@ from parity.migration.translate.workspace import LOOK, Unported, Workspace, reas
 # How people look at a table while they work.
 _LOOKS = ("head", "tail", "str", "glimpse", "View", "dim", "names", "colnames", "class", "summary")
 _FIGURES = (".png", ".pdf", ".jpg", ".jpeg", ".tif", ".tiff", ".svg")
+_MODELS = ("lm", "preProcess", "dummyVars", "initial_split", "agnes", "boxplot", "boxplot.stats")
 _MAX_ATTEMPTS, _MAX_SHOWN = 4, 25
 
 
@@ -52,6 +55,7 @@ class Ported:
 
 class Porter:
     def __init__(self, program: Program, recording: Recording, script: str) -> None:
+        rules.declare()
         self._program, self._recording = program, recording
         tests = ("na.omit", "complete.cases", "drop_na", "is.na", "na.exclude")
         minds_blanks = any(calls_to(step.code, *tests) for step in recording.steps)
@@ -93,16 +97,31 @@ class Porter:
                 done.statement = self._translated(code, shown)
         except MISFITS as problem:
             done.why_not = None if _is_dataset(code) else reason(problem)
+        is_lost = done.why_not or (done.statement and not done.statement.follows_data)
+        if is_lost and step.value is not None and (statement := with_blanks(top, code)):
+            done.statement, done.why_not = statement, None
+        top.blanking = None
         if "print" in top.banned:
             done.why_not = reason(Untranslatable())
         if self._program.timed_out and not done.statement:
             done.why_not = note("migration.left_out.slow")
         self._remaining_calls(code)
+        top.distances -= step.sets.keys()
+        top.distances |= {name for name, node in step.sets.items() if node.kind == "dist"}
         for name, node in step.sets.items():
             if name not in top.bound:
                 results = (one.token for one in top.calls if one.call.result is node)
                 unported = Unported(node, step, sources, _is_dataset(code), done.why_not)
                 top.variables[name] = next(results, None) or unported
+        match code:
+            case Call("<-" | "=", (Symbol(name), Call(model))) if (
+                model in _MODELS and name in top.bound
+            ):
+                top.partial.add(top.bound[name])
+        for token in top.bound.values():
+            owner, value = self._program.owners[token], self._program.values.get(token)
+            if owner.has_blanks and isinstance(value, pd.DataFrame) and value.isna().all().any():
+                top.partial.add(token)
         top.variables |= top.bound
         for name in step.removes:
             top.variables.pop(name, None)
@@ -182,6 +201,10 @@ class Porter:
             how["reflected"] |= about["reflected"]
             set_here = {k: v for k, v in py.variables.items() if v and v in trial.values}
             wrong = self._wrong(trial, set_here, how, is_whole and not shown)
+            if wrong and not how["reflected"] and _has_turned(trial, calls):
+                about["reflected"] = how["reflected"] = True
+                calls[0].remarks.insert(0, note("migration.remark.aligned"))
+                wrong = self._wrong(trial, set_here, how, is_whole and not shown)
             if wrong and calls_to(code, "merge"):
                 about["shuffled"] = how["any_order"] = True
                 wrong = self._wrong(trial, set_here, how, is_whole and not shown)
@@ -231,6 +254,7 @@ class Porter:
         waiting = [one for one in self.top.calls if one.recorded and not one.statement]
         how = self._program.allowances(trial.code)
         how["tolerance"] = max(how["tolerance"], details(waiting)["tolerance"])
+        how["reflected"] |= _has_turned(trial, waiting)
         made = []
         for function, results in trial.results.items():
             own = [one for one in waiting if one.procedure.python.__name__ == function]
@@ -275,13 +299,14 @@ class Porter:
             for one in trial.printed
         )
         wrong = {"print"} if any(is_void) else set()
+        has_blanks = any(one.has_blanks for one in self._program.used_by(trial.code))
         for name in given.keys() & wanted.keys():
             node = wanted[name]
             if node.fetch and node.kind in ("data", "dist", "list") and not _is_result(given[name]):
                 with suppress(*MISFITS):
-                    if same(
-                        given[name], node.value, triangle=node.kind == "dist", words=False, **how
-                    ):
+                    pair = given[name], node.value
+                    ours, theirs = without_blanks(*pair) if has_blanks and name != "print" else pair
+                    if same(ours, theirs, triangle=node.kind == "dist", words=False, **how):
                         continue
                 wrong.add(name)
         folder = self._program.folder / FOLDERS["OUTPUT"]
@@ -355,6 +380,17 @@ def _outside_blocks(code: Expression) -> list[Call]:
     return [*(call for one in code.arguments for call in _outside_blocks(one)), code]
 
 
+def _has_turned(trial: Trial, calls: Sequence[Replayed]) -> bool:
+    """Whether the last bit of the block's own input has turned an eigenvector that R's did not."""
+    records = [one.recorded for one in calls if one.recorded and one.procedure.name == "eigen"]
+    pairs = zip(records, trial.results.get("eigen", ()), strict=False)
+    found = (record.compared(result) for record, result in pairs)
+    return any(
+        one.outcome != "differs" and one.alignment and one.alignment.freedom != "none"
+        for one in found
+    )
+
+
 def _is_result(value: object) -> bool:
     """R's results are lists or matrices, and ours have been compared field by field."""
     items = (
@@ -369,5 +405,8 @@ def _is_dataset(code: Expression) -> bool:
         case Call("data"):
             return True
         case Call("<-" | "=", (Symbol(), value)) if set(symbols(value)) <= {"T", "F"}:
-            return any(map(is_typed, calls_to(value, "scan", "read.table", "read.csv")))
+            reads = calls_to(value, "scan", "read.table", "read.csv")
+            return any(map(is_typed, reads)) or getattr(value, "function", "") == "structure"
+        case Call("<-" | "=", (Symbol(), Call("tribble", cells))):
+            return not any(symbols(one) for one in cells if getattr(one, "function", "") != "~")
     return False

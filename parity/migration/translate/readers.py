@@ -34,7 +34,7 @@ _EXTRAS = (
 _SHEET_EXTRAS = (*_EXTRAS[:2], *(f", skiprows={rows}" for rows in range(1, 5)))
 _CODED = {"read_sav": "spss", "read_spss": "spss", "read.spss": "spss", "read_dta": "stata"}
 READERS = (
-    *("vroom", "import", "read_parquet"),
+    *("vroom", "import", "read_parquet", "readJPEG", "readPNG"),
     *_SEPARATORS,
     *_WORKBOOKS,
     *(
@@ -80,16 +80,17 @@ def readers(
         functions = ["pd.read_excel"]
         sheet = given.get("sheet", given.get("sheetIndex", given.get("sheetName")))
         sheet = int(sheet) - 1 if isinstance(sheet, int | float) else sheet
+        sheet = str(given.get("range", "")).rpartition("!")[0] or sheet
         options = {"sheet_name": sheet or None, "engine": "calamine"}
     if options:
         options |= {
-            "skiprows": given.get("skip") or None,
+            "skiprows": given.get("skip", given.get("startRow", 1) - 1) or None,
             "nrows": given.get("nrows", given.get("n_max")),
             "na_values": [missing] if isinstance(missing, str | float) else missing,
             **_cells(given.get("range")),
         }
         spelt = "".join(f", {k}={literal(v)}" for k, v in options.items() if v is not None)
-        row_names = given.get("row.names")
+        row_names = 1 if given.get("rowNames") else given.get("row.names")
         if isinstance(row_names, int | float | str):
             index = row_names if isinstance(row_names, str) else int(row_names) - 1
             spelt += f", index_col={literal(index)}"
@@ -102,12 +103,14 @@ def readers(
                     if str(in_r.columns[-1]).removeprefix(prefix).isdigit():
                         yield numbered_columns(bare, prefix)
                 yield bare
+                if given.get("fill") and read.reader == "read.table":
+                    yield f"{bare[:-1]}, names=range({in_r.shape[1]}))"
     yield f"parity.read_table({path})"
     if read.reader in _CODED:
         yield f"pd.read_{_CODED[read.reader]}({path}, convert_categoricals=False)"
     if name:
         yield f"parity.read_table({path}, sheet={literal(name)})"
-    for which in ("", f", sheet={literal(name)}") if is_labelled(in_r) else ():
+    for which in ("", f", sheet={literal(name)}") if name else ("",):
         yield f"parity.read_table({path}{which}).set_index('row')"
 
 
@@ -118,7 +121,11 @@ def numbered_columns(table: str, prefix: str) -> str:
 
 def _cells(cells: Any) -> dict[str, Any]:
     """readxl's `range = "B2:H31"`."""
-    found = re.fullmatch(r"([A-Z]+)(\d+):([A-Z]+)(\d+)", cells) if isinstance(cells, str) else None
+    found = (
+        re.fullmatch(r"(?:.*!)?([A-Z]+)(\d+):([A-Z]+)(\d+)", cells)
+        if isinstance(cells, str)
+        else None
+    )
     if not found:
         return {}
     first, last = int(found[2]), int(found[4])

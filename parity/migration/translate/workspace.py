@@ -1,5 +1,6 @@
 """The script's global variables, as far as the port has come, and the statement that it is on."""
 
+import string
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -19,6 +20,7 @@ from parity.migration.trace.syntax import (
     Step,
     Untranslatable,
     calls_to,
+    parts,
     symbols,
 )
 from parity.migration.translate.literals import is_short, literal
@@ -31,7 +33,15 @@ _TIDY = (
     *("filter", "slice", "drop_na", "distinct", "arrange", "semi_join", "anti_join", "as_tibble"),
     *("tibble", "read_csv", "read_csv2", "read_tsv", "read_delim", "read_excel", "read_xlsx"),
 )
-_CONSTANTS = {"T": "True", "F": "False", "pi": "np.pi"}
+_DATA_TABLES = ("fread", "data.table", "as.data.table")
+_PLAIN_TABLES = ("as.data.frame", "data.frame", "setDF", "as_tibble", "as.matrix")
+_CONSTANTS = {
+    "T": "True",
+    "F": "False",
+    "pi": "np.pi",
+    "letters": f"list({string.ascii_lowercase!r})",
+    "LETTERS": f"list({string.ascii_uppercase!r})",
+}
 _MAX_SOURCES, _MAX_TEXT = 12, 150
 
 
@@ -66,7 +76,15 @@ class Workspace:
         """Why each `NOT PORTED` comment inside a block is there."""
         self.not_translated: list[Expression] = []
         self.depth = 0
-        self._tidy: set[Place] = set()
+        self.groups: dict[str, list[str]] = {}
+        """The columns by which dplyr has grouped each variable."""
+        self.distances: set[str] = set()
+        """The variables of which R keeps one triangle, and the port the square."""
+        self.partial: set[str] = set()
+        """Tokens for a part of a model or a table. They are kept only for what is made of them."""
+        self.blanks: set[str] = set()
+        """The names of the columns that were left blank."""
+        self._called: dict[Place | None, set[str]] = {}
         self._stream: str | None = None
 
     def start(
@@ -83,17 +101,39 @@ class Workspace:
         self.bound: dict[str, str] = {}
         """The variables that the statement has set, which count once it is over."""
         self.ported: dict[Call, str] = {}
+        self.blanking: pd.DataFrame | None = None
+        """R's table, once the statement may leave columns blank."""
         self.banned: set[str] = set()
         """What was translated once and did not give R's value."""
-        if calls_to(step.code, *_TIDY):
-            self._tidy.add(step.place)
-        for name, node in step.datasets.items():
+        called = (one.function for one in parts(step.code) if isinstance(one, Call))
+        self._called.setdefault(step.place, set()).update(called)
+        code = [step.code, *self.functions.values()]
+        asked = [
+            one.arguments[0] for part in code for one in calls_to(part, "data") if one.arguments
+        ]
+        names = {getattr(one, "name", getattr(one, "value", "")) for one in asked}
+        loaded = {name: node for name, node in step.sets.items() if name in names}
+        for name, node in {**loaded, **step.datasets}.items():
             self.datasets.setdefault(name, Unported(node, step, is_dataset=True))
 
     def is_tibble(self, code: str) -> bool:
         """Whether R has numbered its rows afresh. The port keeps their labels, to align by."""
-        lineage = (one for used in self.program.used_by(code) for one in used.lineage())
-        return not self._tidy.isdisjoint([self.step.place, *(one.place for one in lineage)])
+        return not self._functions_behind(code).isdisjoint(_TIDY)
+
+    def is_data_table(self, code: str) -> bool:
+        called = self._functions_behind(code)
+        return not called.isdisjoint(_DATA_TABLES) and called.isdisjoint(_PLAIN_TABLES)
+
+    def _functions_behind(self, code: str) -> set[str]:
+        lineage = (one.place for used in self.program.used_by(code) for one in used.lineage())
+        return set().union(*(self._called.get(one, ()) for one in [self.step.place, *lineage]))
+
+    def blank(self, name: str) -> str:
+        """Numbers stay numbers, so that choosing columns by their type still works."""
+        assert self.blanking is not None
+        self.blanks.add(name)
+        is_number = name in self.blanking and self.blanking[name].dtype.kind in "iuf"
+        return "np.nan" if is_number else "None"
 
     def mirrored(self, function: str) -> list[Replayed]:
         return [one for one in self.calls if one.call.called == function]

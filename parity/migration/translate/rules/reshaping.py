@@ -9,12 +9,16 @@ from parity.migration.trace.syntax import (
     Call,
     Constant,
     Expression,
+    Symbol,
     Untranslatable,
+    symbols,
     word,
 )
 from parity.migration.translate.expressions import Translator, is_text, options, rule
 from parity.migration.translate.literals import literal
-from parity.migration.translate.verbs import renamed, selected
+from parity.migration.translate.rules.indexing import assigned
+from parity.migration.translate.rules.summaries import SUMMARIES
+from parity.migration.translate.rules.verbs import renamed, selected
 
 _JOINS = {"inner_join": "inner", "left_join": "left", "right_join": "right", "full_join": "outer"}
 
@@ -124,7 +128,18 @@ def _pivot_wider(
     names_from: Expression = Constant("name"),
     values_from: Expression = Constant("value"),
     values_fill: Expression = NULL,
+    values_fn: Expression = NULL,
+    names_prefix: Expression = Constant(""),
 ) -> str:
+    names, values = Symbol(word(names_from)), Symbol(word(values_from))
+    if names_prefix != Constant(""):
+        data = Call.of("mutate", data, **{names.name: Call.of("paste0", names_prefix, names)})
+    if values_fn != NULL:
+        keys = Call.of("c", id_cols, names) if id_cols else Call.of("-", values)
+        data = Call.of(
+            "summarise", data, **{values.name: Call.of(word(values_fn), values), ".by": keys}
+        )
+
     def wide(at: Translator, table: str) -> str:
         ids = f"list({selected(at, table, Call.of('c', id_cols))})" if id_cols else None
         given = options(
@@ -173,3 +188,50 @@ def _pivot_longer(
     rows = Call.of("rownames<-", data, NULL)
     code = _melted(py, rows, Call.of("c", cols), *names, ", ignore_index=False")
     return f"{code}.sort_index(kind='stable', ignore_index=True)"
+
+
+@rule("melt")
+def _melt(
+    py: Translator,
+    data: Expression,
+    id_vars: Expression,
+    variable_name: Expression = Constant("variable"),
+    value_name: Expression = Constant("value"),
+) -> str:
+    """reshape2's, in which the names become a factor in the order of the columns."""
+    key = word(variable_name)
+    code = _melted(
+        py, data, Call.of("c", Call.of("-", Call.of("all_of", id_vars))), key, word(value_name), ""
+    )
+    levels = f"lambda _l_d: pd.Categorical(_l_d[{literal(key)}], _l_d[{literal(key)}].unique())"
+    return assigned(code, {key: levels})
+
+
+@rule("dcast", "acast")
+def _cast(
+    py: Translator,
+    function: str,
+    data: Expression,
+    formula: Expression,
+    fun_aggregate: Expression = NULL,
+    value_var: Expression = Constant("value"),
+    fill: Expression = NULL,
+) -> str:
+    if not isinstance(formula, Call):
+        raise Untranslatable(function)
+    rows, (columns,) = map(symbols, formula.arguments)
+    code, where = (
+        py.frame(data)[0],
+        f"index={literal(rows)}, columns={literal(columns)}, values={py.code(value_var)}",
+    )
+    if fun_aggregate == NULL:
+        code += f".pivot({where})"
+    else:
+        how = {"length": "size", **SUMMARIES}[word(fun_aggregate)]
+        fill = Constant(0) if fill == NULL and how in ("size", "sum") else fill
+        summary = "len(_l_cell)" if how == "size" else f"_l_cell.{how}(skipna=False)"
+        code += f".pivot_table({where}, aggfunc=lambda _l_cell: {summary}, observed=True)"
+    code += (
+        "" if fill == NULL else f".fillna({py.code(fill)})"
+    ) + ".rename(columns=str).rename_axis(columns=None)"
+    return f"{code}.reset_index()" if function == "dcast" else code

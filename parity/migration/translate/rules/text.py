@@ -31,9 +31,21 @@ def _method(py: Translator, function: str, x: Expression, dots: Call) -> str:
     return f"{owner}.{_METHODS[function]}({', '.join(map(py.code, dots.arguments))})"
 
 
+@rule("nchar", "str_length")
+def _length(py: Translator, x: Expression) -> str:
+    code, value = py.both(x)
+    return f"len({code})" if isinstance(value, str) else f"{_words(py, x)}.len()"
+
+
 @rule("make.names")
-def _make_names(py: Translator, names: Expression) -> str:
-    return f"[make_name(_l_name) for _l_name in {py.code(names)}]"
+def _make_names(py: Translator, names: Expression, unique: Expression = FALSE) -> str:
+    code = f"[make_name(_l_name) for _l_name in {py.code(names)}]"
+    return f"make_unique({code})" if py.constant(unique) else code
+
+
+@rule("make.unique")
+def _make_unique(py: Translator, names: Expression) -> str:
+    return f"make_unique({py.code(names)})"
 
 
 @rule("paste", "paste0", "str_c")
@@ -79,11 +91,14 @@ def _sprintf(py: Translator, fmt: Expression, dots: Call) -> str:
 
 
 def _pattern(py: Translator, pattern: Expression) -> str:
-    """Python has no POSIX classes, such as `[:alpha:]`."""
+    """Python has no POSIX classes, such as `[:digit:]`."""
     code, value = py.both(pattern)
-    if "[:" in value:
+    if "[:" not in value:
+        return code
+    text = py.constant(pattern).replace("[:digit:]", "0-9").replace("[:space:]", r"\s")
+    if "[:" in text:
         raise Untranslatable
-    return code
+    return literal(text)
 
 
 @rule("grepl")
