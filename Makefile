@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: planted-bugs real-tables demo test lint suite examples bench keep-lists pdfa wine oldest workflows docs tutorials picture
+.PHONY: planted-bugs real-tables real-scripts demo test lint suite examples bench keep-lists pdfa wine oldest workflows docs tutorials picture
 
 demo: $(READY)
 	$(BIN)/parity demo
@@ -34,6 +34,10 @@ keep-lists: $(READY)
 
 real-tables: $(READY)
 	$(BIN)/python tools/real_tables.py
+
+SCRIPTS ?= tools/idioms
+real-scripts: $(READY)
+	$(BIN)/python tools/real_scripts.py $(SCRIPTS) $(OPTIONS)
 
 planted-bugs: $(READY)
 	$(BIN)/python tools/planted_bugs.py
