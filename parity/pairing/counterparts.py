@@ -13,6 +13,7 @@ from parity.evidence.pairing import Allowance, Language, Unpaired
 from parity.evidence.values import Note, note
 from parity.pairing.config import Config, Ignore, PairEntry
 from parity.pairing.judge.judge import holds_groups
+from parity.pairing.results.part_names import by_position
 from parity.pairing.results.r_script import LeftInR
 from parity.pairing.results.result import MODELS, Left, Result, name_key
 
@@ -176,7 +177,7 @@ class Counterparts:
             if not own.python and _covers(own.r, r.name, r.is_file):
                 self._used.add(id(entry := own))
         before = len(self.pairs)
-        python = _by_keys(python) if r.kind == "record" and not r.positional else python
+        python = _by_keys(python, r) if r.kind == "record" and not r.positional else python
         is_count = r.origin.random == "simulated" and r.class_name != "parallel"
         if r.origin.random == "unseeded" or (is_count and not _is_observed(r)):
             self.list_result("R", r, note("pairing.left.unseeded"), "caveat")
@@ -267,15 +268,19 @@ def _as_path(expression: str) -> str:
     return re.sub(r"""\[\[?["']?([^]["']+)["']?\]\]?""", r"$\1", expression).replace("`", "")
 
 
-def _by_keys(python: Result) -> Result:
+def _by_keys(python: Result, r: Result) -> Result:
     """A dict of numbers is read as a vector, unless it stands for one of R's lists."""
     if python.table is None or "dict" not in python.class_name.lower():
         return python
+    is_named = all(part.name.endswith(f"${key}") for key, part in r.parts.items())
     parts = {
         str(key): replace(
-            python, name=f"{python.name}[{key!r}]", table=pd.DataFrame([value]), class_name="number"
+            python,
+            name=f"{python.name}[{key!r}]" if is_named else by_position(python.name, at, "Python"),
+            table=pd.DataFrame([value]),
+            class_name="number",
         )
-        for key, value in python.table[0].items()
+        for at, (key, value) in enumerate(python.table[0].items())
     }
     return replace(python, kind="record", table=None, parts=parts)
 

@@ -145,3 +145,24 @@ def test_only_what_chance_decides_is_set_aside(study, data):
     assert set(done.unpaired("caveat")) == {"suggested", "k"}
     assert done.having("differs") == ["spread", "test$df"]
     assert done.having("not_checked") == ["km (R)", "pca"]
+
+
+def test_lists_named_by_cases_keep_the_names_out_of_the_evidence(study):
+    done = study("""
+        people <- data.frame(who = c("Qiu", "Tanaka", "Okoye"), team = c("red", "red", "blue"))
+        people$age <- c(31, 45, 28)
+        by_person <- split(people, people$who)
+        ages <- lapply(by_person, function(one) one$age)
+        by_team <- split(people["age"], people$team)
+    """).validate("""
+import pandas as pd
+people = pd.DataFrame({"who": ["Qiu", "Tanaka", "Okoye"], "team": ["red", "red", "blue"]})
+people["age"] = [31, 45, 28]
+by_person = dict(iter(people.groupby("who")))
+ages = {who: one["age"].iloc[0] + (who == "Qiu") for who, one in by_person.items()}
+by_team = dict(iter(people[["age"]].groupby(people["team"])))
+""")
+    assert done.having("differs") == ["ages[[2]]"]
+    assert {"by_person[[3]]", "by_team$red"} <= set(done.pairs)
+    mailed = done.evidence.to_json().decode() + done.toml
+    assert [who for who in ("Qiu", "Tanaka", "Okoye") if who in mailed] == []

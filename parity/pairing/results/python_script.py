@@ -19,6 +19,7 @@ from parity.evidence.migration import Place, Remark
 from parity.evidence.pairing import ScriptRun
 from parity.evidence.values import Note, note
 from parity.pairing.results.files import hashes, sha256_of, shown_name, written_file
+from parity.pairing.results.part_names import without_labels
 from parity.pairing.results.result import Left, Origin, names_in, result_of
 
 _RUNNER = Path(__file__).parents[1] / "runner" / "run.py"
@@ -116,6 +117,7 @@ def run_python(
         for key, given in answer["objects"].items()
         if given is not None
     }
+    objects = without_labels(objects, "Python")
     evaluated = {
         text: given.get("error")
         or result_of(

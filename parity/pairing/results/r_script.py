@@ -16,6 +16,7 @@ from parity.migration.trace.script import Script
 from parity.migration.translate.arguments import mirrors
 from parity.pairing.results.files import hashes, sha256_of, shown_name, written_file
 from parity.pairing.results.lineage import Lineage
+from parity.pairing.results.part_names import without_labels
 from parity.pairing.results.result import MODELS, Left, Origin, Result, names_in, result_of
 from parity.progress import Progress
 from parity.rbridge.installations import Installation
@@ -60,6 +61,7 @@ def run_r(
         for name, given in dict(left.get("objects", {})).items()
         if given is not None and name not in lineage.counters
     }
+    objects = without_labels(objects, "R")
     evaluated = {
         text: given.get("error") or result_of(text, given, "R", lineage.of(names_in(text)))
         for text, given in zip(expressions, left.get("expressions", []), strict=False)
