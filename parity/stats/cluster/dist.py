@@ -100,22 +100,23 @@ def _row_by_row(rows: Floats, method: Metric, p: float) -> Floats:
     """The first strip of rows against all."""
     # Rows lie along the last axis, so terms are added column by column as in R, and ties stay ties.
     columns = np.ascontiguousarray(rows.T)
+    sizes = np.abs(columns)
     with np.errstate(invalid="ignore"):
-        found = [_from_one(row[:, None], columns, method, p) for row in rows[:_STRIP]]
+        found = [_from_one(row[:, None], columns, sizes, method, p) for row in rows[:_STRIP]]
     return np.array(found)
 
 
-def _from_one(row: Floats, others: Floats, method: Metric, p: float) -> Floats:
+def _from_one(row: Floats, others: Floats, sizes: Floats, method: Metric, p: float) -> Floats:
     terms = others - row
     np.abs(terms, out=terms)
     if method == "canberra":
         infinite = np.isinf(terms)
-        terms /= np.abs(others) + np.abs(row)
+        terms /= sizes + np.abs(row)
         terms[infinite] = 1
     absent = ~np.isfinite(terms) if method == "binary" else np.isnan(terms)
-    used = len(terms) - absent.sum(axis=0, dtype=np.int32)
+    used = len(terms) - absent.view(np.uint8).sum(axis=0, dtype=np.min_scalar_type(len(terms)))
     share = np.where(used, used / len(terms), np.nan)
-    terms[absent] = 0
+    np.fmax(terms, 0, out=terms)
 
     distances: Floats
     if method == "maximum":
@@ -126,5 +127,7 @@ def _from_one(row: Floats, others: Floats, method: Metric, p: float) -> Floats:
         distances = one.sum(axis=0) / np.maximum(either.sum(axis=0), 1)
     else:
         power = {"euclidean": 2, "minkowski": p}.get(method, 1)
-        distances = ((terms**power).sum(axis=0) / share) ** (1 / power)
+        if power != 1:
+            terms **= power
+        distances = (terms.sum(axis=0) / share) ** (1 / power)
     return np.where(used, distances, np.nan)
