@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from threadpoolctl import threadpool_limits
 
 from benchmarks.tasks import Engine, Task
-from parity.errors import ParityError
+from parity.errors import ParityError, collected_warnings
 from parity.rbridge.installations import obtain
 from parity.rbridge.session import RSession
 from parity.stats.inputs import Floats
@@ -25,6 +25,7 @@ Run = tuple[float, Floats]
 
 MAX_RUNS = 7
 ENOUGH_SECONDS = 1.0
+LONG_SECONDS = 3.0
 _SCRIPTS = (
     "procedures/fuzzy.R",
     *DELIVERED.r_scripts,
@@ -88,13 +89,19 @@ class Race:
     def _in_python(self, engine: Engine, x: pd.DataFrame) -> Run:
         now = time.perf_counter if self._clock == "wall" else time.process_time
         start = now()
-        answer = engine(x)
+        with collected_warnings():
+            answer = engine(x)
         return now() - start, _flat(answer)
 
 
 def _fastest(run: Callable[[], Run]) -> Run:
     runs = [run()]
-    while len(runs) < MAX_RUNS and sum(seconds for seconds, _ in runs) < ENOUGH_SECONDS:
+    # A first run pays for imports and fresh memory, which only a long one can afford.
+    while (
+        len(runs) < MAX_RUNS
+        and runs[0][0] < LONG_SECONDS
+        and sum(seconds for seconds, _ in runs[1:]) < ENOUGH_SECONDS
+    ):
         runs.append(run())
     return min(runs, key=lambda one: one[0])
 

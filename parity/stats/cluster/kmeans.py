@@ -1,6 +1,5 @@
 """K-means clustering, as R's `kmeans`: the same clusters from the same seed."""
 
-import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
 from math import fsum
@@ -9,7 +8,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from parity.errors import InputError, ParityWarning, Refusal
+from parity.errors import InputError, Refusal, warn
 from parity.stats.cluster.transfers import Partition, Points, hartigan_wong, lloyd, macqueen
 from parity.stats.conventions import r_conventions
 from parity.stats.correlation.cor import refuse_missing
@@ -139,9 +138,9 @@ def kmeans(
         best = min(ends, key=lambda end: fsum(end.withinss))
     if not best.converged:
         said = f"K-means had not come to rest after {min(best.passes, passes)} passes."
-        warnings.warn(f"{said} Raise iter_max, or nstart.", ParityWarning, stacklevel=3)
+        warn(f"{said} Raise iter_max, or nstart.", stacklevel=3)
     if not best.sizes.all():
-        warnings.warn("A cluster is empty. Try other centres.", ParityWarning, stacklevel=3)
+        warn("A cluster is empty. Try other centres.", stacklevel=3)
     numbers = pd.RangeIndex(1, count + 1)
     return KMeans(
         cluster=pd.Series(best.home + 1, frame.index, name="cluster"),

@@ -1,6 +1,5 @@
 """Principal components in the French manner, as the numbers of FactoMineR's `PCA`."""
 
-import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
@@ -9,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from parity.errors import InputError, ParityWarning, Refusal
+from parity.errors import InputError, Refusal, warn
 from parity.stats.conventions import r_conventions
 from parity.stats.deviations import Departures, Deviation
 from parity.stats.display import Block, Plots, Result
@@ -276,7 +275,7 @@ def _filled(numbers: pd.DataFrame) -> pd.DataFrame:
         raise Refusal(f"Column {quoted(empty.idxmax())} is empty. Drop it.", "missing_values")
     if missing := int(numbers.isna().to_numpy().sum()):
         said = f"{missing:,} missing values were replaced by their columns' means."
-        warnings.warn(said, ParityWarning, stacklevel=4)
+        warn(said, stacklevel=4)
     return numbers.fillna(numbers.mean()) if missing else numbers
 
 

@@ -1,6 +1,5 @@
 """Cronbach's alpha with its item statistics, as psych's `alpha`."""
 
-import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -9,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtri, fdtri
 
-from parity.errors import InputError, ParityWarning, Refusal
+from parity.errors import InputError, Refusal, warn
 from parity.stats.conventions import r_conventions
 from parity.stats.correlation.cor import Use, cor, cov
 from parity.stats.correlation.matrices import is_matrix, refuse_constants, refuse_undefined
@@ -188,7 +187,7 @@ def alpha(
     if len(c) < 2:
         raise Refusal("A scale needs two items that vary. Give more.", "too_few_variables")
     key = _keyed(
-        key if len(key) == len(r) else key[frame.columns], r, check_keys, warn=keys is None
+        key if len(key) == len(r) else key[frame.columns], r, check_keys, unkeyed=keys is None
     )
     c, r = (matrix * np.outer(key, key) for matrix in (c, r))
 
@@ -301,7 +300,7 @@ def _varying(rows: pd.DataFrame, delete: bool) -> pd.DataFrame:
     varies = np.fmax.reduce(rows.to_numpy()) > np.fmin.reduce(rows.to_numpy())
     if not varies.all():
         names = ", ".join(map(quoted, rows.columns[~varies]))
-        warnings.warn(f"These do not vary, and are left out: {names}.", ParityWarning, stacklevel=4)
+        warn(f"These do not vary, and are left out: {names}.", stacklevel=4)
     if varies.sum() < 2:
         raise Refusal("A scale needs two items that vary. Give more.", "too_few_variables")
     return rows if varies.all() else rows.loc[:, varies]
@@ -320,13 +319,13 @@ def _summary(values: Floats, *, spread: bool = True) -> tuple[Integers, Floats, 
     return n, sums, np.sqrt(np.einsum("ij,ij->j", centred, centred) / (n - 1))
 
 
-def _keyed(key: "pd.Series[int]", r: Floats, check: bool, warn: bool) -> "pd.Series[int]":
+def _keyed(key: "pd.Series[int]", r: Floats, check: bool, unkeyed: bool) -> "pd.Series[int]":
     first = eigen(r, 1)[1]
     against = (first * signs(first)).ravel() < 0
-    if against.any() and (check or warn):
+    if against.any() and (check or unkeyed):
         names = ", ".join(map(quoted, key.index[against]))
         done = "They were reversed." if check else "Name them in keys, or give check_keys=True."
-        warnings.warn(f"These run against the scale: {names}. {done}", ParityWarning, stacklevel=4)
+        warn(f"These run against the scale: {names}. {done}", stacklevel=4)
     return key.abs().mask(against, -1) if check and against.any() else key
 
 
