@@ -83,7 +83,10 @@ class ParquetWriter:
 
     def write(self, frame: pd.DataFrame) -> None:
         header, columns = header_and_columns(frame)
-        arrays = [pa.array(one, pa.string() if one.dtype == object else None) for one in columns]
+        arrays = [
+            pa.array(one, pa.string()) if one.dtype == object else arrow_array(one)
+            for one in columns
+        ]
         table = pa.table(arrays, header)
         if self._writer is None:
             # Scores never repeat, so a dictionary of them would be built only to be thrown away.
@@ -140,15 +143,21 @@ def header_and_columns(frame: pd.DataFrame) -> tuple[list[str], list[pd.Series]]
     return [str(name) for name, _ in named], [column for _, column in named]
 
 
+def arrow_array(column: pd.Series) -> pa.Array:
+    """In one piece, although pandas may hold it in chunks, or sparse."""
+    is_sparse = isinstance(column.dtype, pd.SparseDtype)
+    values = pa.array(pd.Series(column.to_numpy()) if is_sparse else column)
+    return values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
+
+
 def _csv_cells(column: pd.Series) -> pa.Array:
     if column.dtype.kind == "b":
-        return pc.if_else(pa.array(column), "TRUE", "FALSE")
+        return pc.if_else(arrow_array(column), "TRUE", "FALSE")
     if column.dtype.kind in "iu":
-        return pa.array(column).cast(pa.string())
+        return arrow_array(column).cast(pa.string())
     if column.dtype.kind == "f":
-        return pa.array(column.astype(float)).cast(pa.string())
-    text = pa.chunked_array(pa.array(as_text(column)))
-    return _guarded(text.cast(pa.string()).combine_chunks())
+        return arrow_array(column.astype(float)).cast(pa.string())
+    return _guarded(arrow_array(as_text(column)).cast(pa.string()))
 
 
 def _guarded(text: pa.Array) -> pa.Array:

@@ -23,7 +23,7 @@ import xlsxwriter
 from xlsxwriter.utility import xl_col_to_name
 
 from parity.messages import catalogue
-from parity.tables.write import header_and_columns
+from parity.tables.write import arrow_array, header_and_columns
 from parity.text_dtype import as_text
 
 # Excel's own limits are 1,048,576 rows and 16,384 columns. Long before the first, a workbook
@@ -91,9 +91,9 @@ def _contents(column: pd.Series) -> pa.Array:
     if column.dtype.kind == "O":
         column = column.astype(object).convert_dtypes()
     if column.dtype.kind == "b":
-        return pc.if_else(pa.array(column), ' t="b"><v>1</v></c>', ' t="b"><v>0</v></c>')
+        return pc.if_else(arrow_array(column), ' t="b"><v>1</v></c>', ' t="b"><v>0</v></c>')
     if column.dtype.kind in "iuf":
-        values = pa.array(column.astype(float) if column.dtype.kind == "f" else column)
+        values = arrow_array(column.astype(float) if column.dtype.kind == "f" else column)
         finite = _joined("><v>", values.cast(pa.string()), "</v></c>")
         infinite = pc.if_else(pc.equal(pc.sign(values), 1), _text("inf"), _text("-inf"))
         return pc.if_else(pc.is_finite(values), finite, infinite)

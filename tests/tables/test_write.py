@@ -1,4 +1,5 @@
 import csv
+from contextlib import closing
 
 import numpy as np
 import openpyxl
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
 from parity.tables.read import read_table
-from parity.tables.write import CsvWriter, write_csv
+from parity.tables.write import CsvWriter, ParquetWriter, write_csv
 from parity.tables.write_workbook import MAX_SHEET_CELLS, write_workbook
 
 FORMULAS = ["=1+1", "+A1", "-2+3", "@SUM(A1)", "\t=1", " =1", "＝1+1", '=HYPERLINK("x","y")']
@@ -143,3 +144,19 @@ def test_a_workbook_gives_back_every_kind_of_cell(tmp_path):
     assert (no_rows, void) == ([list(frame)], [])
     sheet = openpyxl.load_workbook(tmp_path / "t.xlsx", read_only=False)["t"]
     assert (sheet["G1"].font.bold, sheet["A2"].font.bold, sheet.freeze_panes) == (True, False, "B2")
+
+
+def test_columns_in_chunks_and_sparse_ones_are_written_like_any_other(tmp_path):
+    plain = pd.DataFrame({"n": [0, 7], "flag": [True, False], "x": [0.5, 0], "word": ["a", "b"]})
+    arrow = plain.convert_dtypes(dtype_backend="pyarrow")
+    chunked = pd.concat([arrow[:1], arrow[1:]])
+    sparse = plain.assign(
+        **{name: pd.arrays.SparseArray(plain[name]) for name in ["n", "flag", "x"]}
+    )
+    for frame in (chunked, sparse):
+        write_csv(frame, tmp_path / "t.csv")
+        write_workbook({"t": frame}, tmp_path / "t.xlsx")
+        with closing(ParquetWriter(tmp_path / "t.parquet")) as writer:
+            writer.write(frame)
+        for name in ("t.csv", "t.xlsx", "t.parquet"):
+            assert read_table(tmp_path / name).to_dict() == plain.to_dict()
