@@ -57,7 +57,8 @@ def _font_faces(
             families.append(family := f"{name} {len(families) + 1}")
             rules.append(_font_face(family, typeface.regular, own, REGULAR))
             rules += [_font_face(family, typeface.bold, own, BOLD)] if bold else []
-    return rules, ", ".join([*(f"'{family}'" for family in families), "sans-serif"])
+    # In a figure, WeasyPrint would take a space after a comma for part of the next name.
+    return rules, ",".join([*(f"'{family}'" for family in families), "sans-serif"])
 
 
 def _font_face(family: str, face: Face, letters: Iterable[str], weight: int) -> str:

@@ -12,6 +12,7 @@ from parity.errors import InputError
 from parity.plots.fonts import coverage
 from parity.progress import SILENT
 from parity.reporting.branding import check_presentation
+from parity.reporting.figures import Figures
 from parity.reporting.pdf import Printer, render_pdf
 from parity.reporting.render import draft_html, render_html
 from parity.reporting.typesetting import with_fonts
@@ -122,3 +123,15 @@ def test_pages_laid_out_before_their_figures_look_like_the_finished_page(small):
     for pages in zip(*documents, strict=True):
         first, second = (page.render().to_numpy().astype(int) for page in pages)
         assert (abs(first - second) > 40).sum() == 0
+
+
+def test_a_figure_prints_chinese_in_its_own_font_and_not_in_the_machines():
+    figures = Figures()
+    frame = figures.svg(lambda ax: ax.set_xlabel("收入 2026"), 100)
+    draft = with_fonts(f"<head></head><p>收入 成本</p>{frame}", SILENT)
+    with Printer() as printer:
+        printer.lay_out(draft)
+        printer.paint("2026-01-01T00:00:00Z", figures.drawn_into(draft, SILENT)[1], [])
+        pdf = printer.pdf({})
+    fonts = PdfReader(io.BytesIO(pdf)).pages[0]["/Resources"]["/Font"].values()
+    assert any("Figure-2" in font.get_object()["/BaseFont"] for font in fonts)
