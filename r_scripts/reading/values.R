@@ -40,6 +40,14 @@ parse_numbers <- function(x, column) {
   numbers
 }
 
+# A code may be typed with either mark, as -99.0 is. Only one like 9.999 goes by its column's.
+parse_codes <- function(codes, column) {
+  bare <- suppressWarnings(as.numeric(chartr(",", ".", codes)))
+  is_plain <- !is.na(bare) & !grepl("^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}$", codes)
+  column$grouping <- paste0(column$grouping, setdiff(c(".", ","), column$decimal))
+  ifelse(is_plain, bare, parse_numbers(codes, column))
+}
+
 as_numbers <- function(x, column) {
   if (is.character(x)) {
     # Most cells are bare numbers, which need no trimming.
@@ -50,8 +58,7 @@ as_numbers <- function(x, column) {
     numbers[others] <- ifelse(is.na(meant), parse_numbers(present(text, column), column), meant)
     x <- numbers
   }
-  codes <- c(parse_numbers(column$missing, column), suppressWarnings(as.numeric(column$missing[!nzchar(column$grouping)])))
-  replace(as.numeric(x), x %in% codes, NA)
+  replace(as.numeric(x), x %in% parse_codes(column$missing, column), NA)
 }
 
 # Seconds since 1970.
@@ -115,7 +122,7 @@ sheet_values <- function(cells, column) {
 # Only a setting makes a number missing, apart from the two marks in a file from 问卷星.
 without_unasked_codes <- function(column, header) {
   asked <- c(column$missing_asked, if ("提交答卷时间" %in% trim(as.character(header))) c("-2", "-3"))
-  is_number <- is.finite(parse_numbers(column$missing, column))
+  is_number <- is.finite(parse_codes(column$missing, column))
   replace(column, "missing", list(column$missing[!is_number | column$missing %in% asked]))
 }
 
@@ -133,6 +140,7 @@ with_evident_mark <- function(columns, cells, separator) {
     }
     if (!any(told) || !is.null(Find(Negate(is_doubtful), columns[told]))) next
     if (is.null(Find(is_evident, columns[numeric & !told]))) next
+    told[told] <- vapply(columns[told], function(column) any(grepl("[0-9][.,][0-9]", of(column))), NA)
     columns[told] <- lapply(columns[told], modifyList, list(decimal = mark, grouping = setdiff(c(".", ","), mark)))
   }
   columns

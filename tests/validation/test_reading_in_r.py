@@ -60,6 +60,9 @@ def test_every_spelling_of_a_number(same, cells):
         (BODY, {"header": False}),
         ('"a" "t"\n"u" 1 "NA"\n"v" NA NA\n"w" 2 "x \\"y\\" z"\n', {}),
         (text_of(["1", "None", "2", "-99.0"]), {"word_values": {"None": 0}, "missing": [-99]}),
+        ("a;b;c\n2,5;1;1.000\n-99;-99;-99\n1,25;9999;999\n", {"missing": [-99.0, -9.9, 9.99]}),
+        ("a;b\n2,5;1\n9999;9999\n", {"missing": ["9.999"]}),
+        ("a,b\n2.5,1\n-9.5,9999\n", {"missing": ["-9,5", "9,999"]}),
         (text_of(["1.5", "<0.5", "2,5", "0x1A", "3 kg"]), {"number_columns": ["x"]}),
         (text_of(["NORTH", " North ", "North", "Cafe\u0301", "NA"]), {}),
         (text_of(["TRUE", "false", "NA"]), {}),
@@ -194,3 +197,8 @@ def test_r_does_not_follow_a_layout_that_changes_a_valid_number(r, tmp_path, mis
     assert read_in_r(r, path, source, table.frame, ReadOptions()).frame["sales"].tolist() == right
     asked = ReadOptions(**{key: mistake[key] for key in mistake if key != "grouping"})
     assert read_in_r(r, path, source, table.frame, asked).frame["sales"].tolist() != right
+
+
+def test_a_word_that_stands_for_a_number_does_not_hide_the_files_decimal_mark(same):
+    text = "level\tcount\n2,5\t1.234\n<0,5\t2.345\n1,25\t4.567\n"
+    assert same(text, word_values={"<0,5": 0.25}).frame["count"].tolist() == [1234, 2345, 4567]

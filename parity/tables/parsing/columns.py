@@ -193,11 +193,12 @@ class Conventions:
     none_is_missing: bool
 
     @classmethod
-    def of(cls, summaries: list[ColumnSummary]) -> "Conventions":
+    def of(cls, summaries: list[ColumnSummary], number_words: Collection[str]) -> "Conventions":
         numeric = [summary for summary in summaries if summary.units.total() and not summary.words]
+        worded = [it for it in summaries if it.levels and set(it.levels) <= set(number_words)]
         orders = (summary.date_orders() for summary in summaries)
         return cls(
-            marks={mark for summary in numeric for mark in summary.proven_marks()},
+            marks={mark for summary in numeric + worded for mark in summary.proven_marks()},
             na_words={word for summary in numeric for word in summary.na_words},
             none_is_missing=any(
                 it.first_none and not (it.values["."].whole and it.values["."].smallest in (1, 2))

@@ -138,7 +138,7 @@ class Scanner:
         own = {grid.header[at]: name for at, name in reversed(names.items())}
         kinds: dict[str, DeclaredKind] = {own[it]: kind for it, kind in grid.declared_kinds.items()}
         kinds |= {names[at]: "label" for at in row_names}
-        conventions, columns = Conventions.of(self._summaries), {}
+        conventions, columns = Conventions.of(self._summaries, options.word_values), {}
         second_table = self._second_table()
         for at, name in names.items():
             column = ScannedColumn(name, self._summaries[at], grid, conventions, options)
