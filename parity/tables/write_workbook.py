@@ -103,7 +103,9 @@ def _contents(column: pd.Series) -> pa.Array:
 
 
 def _text(text: str) -> str:
-    spelt = _SPELT_OUT.sub(lambda found: f"_x{ord(found[0]):04X}_", text[:_MAX_CELL_TEXT])
+    # Excel counts in UTF-16, where a rare Chinese character or an emoji takes two places.
+    text = text.encode("utf-16-le")[: 2 * _MAX_CELL_TEXT].decode("utf-16-le", "ignore")
+    spelt = _SPELT_OUT.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
     return f' t="inlineStr"><is><t xml:space="preserve">{escape(spelt)}</t></is></c>'
 
 

@@ -160,3 +160,8 @@ def test_columns_in_chunks_and_sparse_ones_are_written_like_any_other(tmp_path):
             writer.write(frame)
         for name in ("t.csv", "t.xlsx", "t.parquet"):
             assert read_table(tmp_path / name).to_dict() == plain.to_dict()
+
+
+def test_a_cell_is_no_longer_than_excel_can_open(tmp_path):
+    write_workbook({"t": pd.DataFrame({"x": ["\U00020bb7" * 20_000]})}, tmp_path / "t.xlsx")
+    assert openpyxl.load_workbook(tmp_path / "t.xlsx").active["A2"].value == "\U00020bb7" * 16_383
