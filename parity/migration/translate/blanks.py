@@ -21,7 +21,7 @@ from parity.migration.trace.syntax import (
 from parity.migration.translate.blocks import setter
 from parity.migration.translate.expressions import Translator
 from parity.migration.translate.literals import same
-from parity.migration.translate.rules.indexing import assigned
+from parity.migration.translate.rules.setting import assigned
 from parity.migration.translate.workspace import NOT_PORTED, Workspace, shortened
 
 

@@ -46,10 +46,10 @@ from parity.migration.translate.expressions import (
     is_name,
     rule,
 )
+from parity.migration.translate.groups import groups_of
 from parity.migration.translate.literals import literal
-from parity.migration.translate.rules.groups import groups_of
-from parity.migration.translate.rules.indexing import in_place
 from parity.migration.translate.rules.operators import vector, with_gaps
+from parity.migration.translate.rules.setting import in_place
 
 Tail = Literal["", "return", "print"]
 """What becomes of a block's last value."""

@@ -32,7 +32,7 @@ from parity.migration.translate.deliveries import file_name
 from parity.migration.translate.expressions import RULES, Translator, is_literal, rule
 from parity.migration.translate.literals import is_short, literal, same
 from parity.migration.translate.readers import READERS, readers, with_factors
-from parity.migration.translate.rules.verbs import as_dict, renamed
+from parity.migration.translate.rules.columns import as_dict, renamed
 from parity.migration.translate.stand_ins import matched, name_for, proves
 from parity.migration.translate.workspace import Workspace
 

@@ -220,7 +220,7 @@ def _panels(py: Translator, dots: Call) -> str:
             source = Call.of("na.omit", source) if "na.action" in given else source
     each_column = Call.of("seq_len", Call.of("ncol", table))
     loops = Call.of(
-        "for", row, each_column, Call.of("for", column, each_column, Call.of("{", *steps))
+        "for", column, each_column, Call.of("for", row, each_column, Call.of("{", *steps))
     )
     py.top.functions["each_panel"] = Call("function", (OMITTED, loops), ("table", ""))
     return py.code(Call.of("each_panel", source))

@@ -13,7 +13,7 @@ from parity.migration.trace.syntax import (
     Untranslatable,
 )
 from parity.migration.translate.expressions import Translator, rule
-from parity.migration.translate.rules.groups import groups_of
+from parity.migration.translate.groups import groups_of
 
 
 def _stream(py: Translator) -> str:

@@ -19,13 +19,13 @@ from parity.migration.trace.syntax import (
     word,
 )
 from parity.migration.translate.expressions import Translator, rule
+from parity.migration.translate.groups import groups_of
 from parity.migration.translate.literals import literal
 from parity.migration.translate.rules.applying import applied, on_columns
-from parity.migration.translate.rules.groups import groups_of
-from parity.migration.translate.rules.indexing import assigned
+from parity.migration.translate.rules.columns import selection_of
 from parity.migration.translate.rules.operators import unaligned
+from parity.migration.translate.rules.setting import assigned
 from parity.migration.translate.rules.summaries import SUMMARIES
-from parity.migration.translate.rules.verbs import selection_of
 
 
 @rule("ungroup", "rowwise")

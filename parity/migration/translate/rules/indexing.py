@@ -1,10 +1,7 @@
-"""R's `$`, `[[` and `[`, to read and to set. A position stays a position, and a name a name."""
+"""R's `$`, `[[` and `[`, to read. A position stays a position, and a name a name."""
 
 import ast
 import dataclasses
-import keyword
-from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -12,8 +9,6 @@ import pandas as pd
 
 from parity.migration.emit.program import tidy
 from parity.migration.trace.syntax import (
-    MISFITS,
-    NULL,
     OMITTED,
     TRUE,
     Call,
@@ -28,7 +23,6 @@ from parity.migration.translate.expressions import Translator, is_literal, is_te
 from parity.migration.translate.literals import literal, spelling
 from parity.migration.translate.rules.operators import (
     unaligned,
-    vector,
     with_gaps,
 )
 
@@ -65,7 +59,7 @@ def index_of(py: Translator, index: Expression, labels: "pd.Index[Any]", size: s
             is_open = size and tidy(last) == tidy(size)
             return Index("positions", f"{'' if first == '0' else first}:{'' if is_open else last}")
         case Call("-", (unwanted,)):
-            return _without(index_of(py, unwanted, labels))
+            return without(index_of(py, unwanted, labels))
     code, value = py.both(index)
     if np.ndim(value) == 2 and value.shape[1] == 1:
         return index_of(py, Call.of("as.vector", index), labels)
@@ -84,11 +78,11 @@ def index_of(py: Translator, index: Expression, labels: "pd.Index[Any]", size: s
     if is_text(value):
         return Index("labels", code, isinstance(value, str))
     if np.size(value) and np.max(value) < 0:
-        return _without(Index("positions", py.whole(Call.of("abs", index), -1), np.isscalar(value)))
+        return without(Index("positions", py.whole(Call.of("abs", index), -1), np.isscalar(value)))
     return Index("positions", py.whole(index, -1), np.isscalar(value))
 
 
-def _without(index: Index) -> Index:
+def without(index: Index) -> Index:
     if index.kind not in ("positions", "mask"):
         raise Untranslatable
     is_slice = isinstance(ast.parse(f"_[{index.code}]", mode="eval").body.slice, ast.Slice)  # type: ignore[attr-defined]
@@ -119,7 +113,7 @@ def columns_at(py: Translator, code: str, index: Index) -> str:
     return code if index.kind == "all" else f"{code}{accessor}{index.code}]"
 
 
-def _kept(index: Index) -> Index:
+def kept(index: Index) -> Index:
     """Without the dropping of a dimension."""
     return Index(index.kind, f"[{index.code}]") if index.single else index
 
@@ -149,13 +143,13 @@ def _subscript(py: Translator, x: Expression, dots: Call, drop: Expression = TRU
             return f"{code}.select_dtypes('number')"
     columns = index_of(py, second, table.columns, f"{code}.shape[1]")
     if not first or not py.constant(drop):
-        columns = _kept(columns)
+        columns = kept(columns)
     match first:
         case [Call("complete.cases", (whole,))] if py.code(whole) == code:
             return columns_at(py, f"{code}.dropna()", columns)
     rows = index_of(py, first[0], table.index, f"len({code})") if first else Index("all")
     is_mixed = table.dtypes.nunique() > 1 and not columns.single
-    rows = _kept(rows) if is_mixed or not py.constant(drop) else rows
+    rows = kept(rows) if is_mixed or not py.constant(drop) else rows
     if rows.kind == columns.kind == "positions":
         return f"{code}.iloc[{rows.code}, {columns.code}]"
     if {rows.kind, columns.kind} <= {"labels", "mask"} and not rows.with_gaps:
@@ -199,13 +193,13 @@ def _element(py: Translator, x: Expression, i: Expression, j: Expression | None 
         return _field(py, x, i)
     code, value = py.both(x)
     if isinstance(value, dict):
-        return f"{code}[{_key(py, code, i)}]"
+        return f"{code}[{key_of(py, code, i)}]"
     if isinstance(value, pd.DataFrame):
         return columns_at(py, code, index_of(py, i, value.columns))
     return _elements(py, x, i)
 
 
-def _key(py: Translator, entries: str, i: Expression) -> str:
+def key_of(py: Translator, entries: str, i: Expression) -> str:
     """Of a list with names, R also takes an element by its position."""
     key, at = py.both(i)
     is_named = any(isinstance(one, str) for one in py.evaluate(entries))
@@ -232,7 +226,7 @@ def _field(py: Translator, x: Expression, name: Expression) -> str:
         if key == "importance":
             return f"{code}.T.round({_SHARES}).T"
         raise Untranslatable
-    return f"{code}.{_attribute(value, key)}"
+    return f"{code}.{attribute(value, key)}"
 
 
 def _entry(code: str, key: str) -> str:
@@ -242,259 +236,11 @@ def _entry(code: str, key: str) -> str:
     return f"{code}[{literal(key)}]"
 
 
-def _attribute(result: object, r_name: str) -> str:
+def attribute(result: object, r_name: str) -> str:
     public = [name for name in dir(result) if not name.startswith("_")]
     wanted = python_name(r_name)
     fitting = [name for name in public if name.startswith(wanted)]
     return min(fitting or [_FIELDS[wanted]], key=len)
-
-
-def assigned(table: str, columns: Mapping[str, str]) -> str:
-    """A name that looks like one of the port's own tokens must stay in quotes."""
-    if (
-        all(
-            name.isascii()
-            and name.isidentifier()
-            and not keyword.iskeyword(name)
-            and name[0] != "_"
-            for name in columns
-        )
-        and "self" not in columns
-    ):
-        return f"{table}.assign({', '.join(f'{name}={code}' for name, code in columns.items())})"
-    pairs = ", ".join(f"{literal(name)}: {code}" for name, code in columns.items())
-    return f"{table}.assign(**{{{pairs}}})"
-
-
-def column_code(py: Translator, value: Expression, table: pd.DataFrame, name: str) -> str:
-    if py.top.blanking is None:
-        return _column_code(py, value, table)
-    with suppress(*MISFITS):
-        if py.top.program.follows_data(code := _column_code(py, value, table)):
-            return code
-    return py.top.blank(name)
-
-
-def _column_code(py: Translator, value: Expression, table: pd.DataFrame) -> str:
-    """`scale` gives a matrix with one column, which R lets stand for a vector."""
-    code, values = py.both(value)
-    is_matrix = isinstance(values, pd.DataFrame) and values.shape[1] == 1
-    code = f"{code}.iloc[:, 0]" if is_matrix else with_gaps(py, value)
-    return unaligned(code, values, table.index)
-
-
-@rule("$<-")
-def _set_field(py: Translator, x: Expression, name: Expression, value: Expression) -> str:
-    (code, owner), key = py.both(x), word(name)
-    if isinstance(owner, dict):
-        return f"{{**{code}, {literal(key)}: {py.code(value)}}}"
-    if dataclasses.is_dataclass(owner):
-        old = getattr(owner, _attribute(owner, key))
-        field = min(
-            one.name for one in dataclasses.fields(owner) if getattr(owner, one.name) is old
-        )
-        return f"replace({code}, {field}={py.code(value)})"
-    if value == NULL:
-        return f"{code}.drop(columns={literal(key)})"
-    return assigned(code, {key: column_code(py, value, owner, key)})
-
-
-@rule("[[<-", "[<-")
-def _set_part(py: Translator, function: str, x: Expression, dots: Call, value: Expression) -> str:
-    """What pandas can say as an expression. `in_place` has the rest."""
-    code, owner = py.both(x)
-    match dots.arguments:
-        case (Constant(str()) as name,) | (Symbol(""), Constant(str()) as name) if not isinstance(
-            owner, pd.Series | dict
-        ):
-            return _set_field(py, x, name, value)
-        case (at,) if isinstance(owner, dict) and function == "[[<-":
-            return f"{{**{code}, {_key(py, code, at)}: {py.code(value)}}}"
-        case (Symbol(""),) if isinstance(owner, pd.DataFrame):
-            return py.frame(value)[0]
-        case (at,) if isinstance(owner, pd.Index):
-            return _set_labels(py, code, index_of(py, at, pd.RangeIndex(len(owner))), value)
-        case (at,) | (Symbol(""), at) if value == NULL:
-            gone = index_of(py, at, owner.columns)
-            if gone.kind == "mask":
-                return f"{code}.loc[:, ~{gone.code}]"
-            is_named = gone.kind == "labels"
-            return (
-                f"{code}.drop(columns={gone.code})"
-                if is_named
-                else columns_at(py, code, _without(gone))
-            )
-        case (Call("which", (condition,)) | condition,) if function == "[<-":
-            where, mask = py.both(condition)
-            if isinstance(getattr(mask, "dtype", None), pd.BooleanDtype):
-                where, mask = f"{where}.fillna(False)", mask.fillna(False).astype(bool)
-            if np.shape(mask) == np.shape(owner) and np.asarray(mask).dtype.kind == "b":
-                return _masked(py, py.pandas(x)[0], where, value)
-    raise Untranslatable
-
-
-def _masked(py: Translator, code: str, where: str, value: Expression) -> str:
-    other, values = py.both(value)
-    if np.ndim(values):
-        raise Untranslatable
-    owner = py.evaluate(code)
-    if not (pd.isna(values) or isinstance(values, str)) and any(
-        map(is_text, dict(pd.DataFrame(owner)).values())
-    ):
-        # Among words R writes the number as a word.
-        word_ = literal(f"{values:.15g}") if is_literal(other) else f"'{{:.15g}}'.format({other})"
-        if owner.ndim == 1:
-            other = word_
-        else:
-            each = (
-                f"_l_c.mask({where}[_l_c.name], {other} if _l_c.dtype.kind in 'biuf' else {word_})"
-            )
-            return f"{code}.apply(lambda _l_c: {each} if {where}[_l_c.name].any() else _l_c)"
-    if tidy(where) == tidy(f"{code}.isna()"):
-        return f"{code}.fillna({other})"
-    return f"{code}.mask({where})" if other == "(np.nan)" else f"{code}.mask({where}, {other})"
-
-
-def _set_labels(py: Translator, labels: str, index: Index, value: Expression) -> str:
-    if index.kind == "mask":
-        return f"{labels}.where(~{index.code}, {py.code(value)})"
-    if index.kind != "positions":
-        raise Untranslatable
-    old = f"{labels}[{_kept(index).code}]"
-    return f"pd.Series({labels}).replace(dict(zip({old}, {vector(py, value)}, strict=True)))"
-
-
-def in_place(py: Translator, variable: str, target: Call, value: Expression) -> list[str]:
-    """The statements for `x[i, j] <- value`, where `variable` is the port's own copy of `x`."""
-    owner, (new, values) = py.evaluate(variable), py.both(value)
-    _, *indices = target.arguments
-    if isinstance(owner, dict):
-        return [f"{variable}[{_key(py, variable, indices[0])}] = {new}"]
-    if isinstance(values, pd.DataFrame) and values.shape[1] == 1:
-        new, values = f"{new}.iloc[:, 0]", values.iloc[:, 0]
-    if isinstance(values, pd.Series | pd.DataFrame) and not (
-        isinstance(owner, pd.DataFrame) and values.index.equals(owner.index)
-    ):
-        new += ".to_numpy()"
-    if not isinstance(owner, pd.DataFrame):
-        (at,) = indices
-        index = index_of(py, at, getattr(owner, "axes", [pd.RangeIndex(len(owner))])[0])
-        # A vector that is numbered from 0 can grow by `loc`, as R's do.
-        is_numbered = isinstance(owner, pd.Series) and owner.index.dtype.kind == "i"
-        grows = is_numbered and index.single and owner.index.equals(pd.RangeIndex(len(owner)))
-        accessor = ".iloc" if index.kind == "positions" and not grows else ".loc"
-        _refuse(index)
-        if index.kind == "mask" and isinstance(owner, pd.Series) and np.isscalar(values):
-            return [f"{variable} = {_masked(py, variable, index.code, value)}"]
-        part = f"{variable}{accessor if isinstance(owner, pd.Series) else ''}[{index.code}]"
-        is_whole = isinstance(owner, pd.Series) and owner.dtype.kind in "iu"
-        return [
-            *([f"{variable} = {variable}.astype(float)"] if is_whole else []),
-            f"{part} = {new}",
-        ]
-    if len(indices) == 1 and np.ndim(py.both(indices[0])[1]) == 2:
-        return [f"{variable} = filled({variable}, {py.code(indices[0])}, {new})"]
-    rows = index_of(py, indices[0] if len(indices) == 2 else OMITTED, owner.index)
-    columns = index_of(py, indices[-1], owner.columns)
-    _refuse(rows)
-    labels = columns.code
-    if columns.kind == "without":
-        labels = f"{variable}.columns.delete({labels})"
-    elif columns.kind in ("positions", "mask"):
-        labels = f"{variable}.columns[{labels}]"
-    elif columns.kind == "all but":
-        labels = f"{columns_at(py, variable, columns)}.columns"
-    if rows.kind == "all":
-        is_new = (
-            columns.kind == "positions"
-            and columns.single
-            and py.evaluate(columns.code) == owner.shape[1]
-        )
-        if is_new:
-            labels = f"'V{{}}'.format({py.whole(indices[-1])})"
-        return [f"{variable}[{labels}] = {new}"]
-    if rows.kind == "mask" and columns.single and np.isscalar(values):
-        # Unlike `loc`, this lets a column of whole numbers take a fraction.
-        column = f"{variable}[{labels}]"
-        return [f"{column} = {_masked(py, column, rows.code, value)}"]
-    # R makes room for a fraction in a column of whole numbers, and pandas refuses it.
-    whole = f"{variable}.select_dtypes('integer')"
-    widened = f"{variable} = {variable}.astype(dict.fromkeys({whole}, float))"
-    lines = [widened] if py.evaluate(whole).size else []
-    if rows.kind == "positions" and rows.single and py.evaluate(rows.code) == len(owner):
-        return [*lines, f"{variable}.loc[{rows.code}, {labels}] = {new}"]
-    if rows.kind == "positions" and columns.kind in ("positions", "all"):
-        return [*lines, f"{variable}.iloc[{rows.code}, {columns.code}] = {new}"]
-    chosen = f"{variable}.index[{rows.code}]" if rows.kind == "positions" else rows.code
-    return [*lines, f"{variable}.loc[{chosen}, {labels}] = {new}"]
-
-
-def _refuse(index: Index) -> None:
-    if index.kind in ("without", "all but"):
-        raise Untranslatable
-
-
-@rule("names", "colnames", "rownames", "row.names")
-def _labels(py: Translator, function: str, x: Expression) -> str:
-    match x:
-        case Call("which.max" | "which.min" as extreme, (values,)):
-            return f"{py.pandas(values)[0]}.idx{extreme[-3:]}()"
-        case Call("which", (condition,)):
-            return py.using(py.pandas(condition)[0], lambda _, one: f"{one}.index[{one}]")
-    code, value = py.both(x)
-    if isinstance(value, dict):
-        return f"list({code})"
-    return f"{code}.{'index' if function[0] == 'r' or np.ndim(value) == 1 else 'columns'}"
-
-
-@rule("names<-", "colnames<-", "rownames<-", "row.names<-", "setNames", "set_names")
-def _set_names(py: Translator, function: str, x: Expression, value: Expression) -> str:
-    code, items = py.both(x)
-    if isinstance(items, dict) or (isinstance(items, list) and not all(map(np.isscalar, items))):
-        code += ".values()" if isinstance(items, dict) else ""
-        return f"dict(zip({py.code(value)}, {code}, strict=True))"
-    code, table = py.pandas(x)
-    of_columns = function[0] != "r" and table.ndim == 2
-    if value == NULL:
-        return (
-            f"{code}.T.reset_index(drop=True).T" if of_columns else f"{code}.reset_index(drop=True)"
-        )
-    match value:
-        case Call("[<-", (Call("names" | "colnames"), at, new)) if of_columns:
-            if is_literal(py.code(new)) and np.isscalar(py.both(new)[1]):
-                old = _old_name(py, code, at, table)
-                return f"{code}.rename(columns={{{old}: {py.code(new)}}})"
-    names, values = py.both(value)
-    if isinstance(values, pd.Series) and values.dtype.kind in "iuf":
-        names += ".pipe(as_character)"
-    names = vector(py, value) if np.isscalar(values) else names
-    return f"{code}.set_axis({names}{', axis=1' if of_columns else ''})"
-
-
-def _old_name(py: Translator, code: str, at: Expression, table: pd.DataFrame) -> str:
-    match at:
-        case Call("==", (Call("names" | "colnames"), Constant(str(name)))):
-            return literal(name)
-    index = index_of(py, at, table.columns)
-    if not index.single:
-        raise Untranslatable
-    return f"{code}.columns[{index.code}]"
-
-
-@rule("dimnames")
-def _both_names(py: Translator, x: Expression) -> str:
-    return f"{py.frame(x)[0]}.axes"
-
-
-@rule("dimnames<-")
-def _set_both_names(py: Translator, x: Expression, value: Expression) -> str:
-    match value:
-        case Call("[[<-", (Call("dimnames"), Constant(1 | 2 as axis), names)):
-            return py.code(Call.of("rownames<-" if axis == 1 else "colnames<-", x, names))
-    if not isinstance(value, Call) or value.function != "list":
-        raise Untranslatable
-    rows, columns = value.arguments
-    return py.code(Call.of("colnames<-", Call.of("rownames<-", x, rows), columns))
 
 
 @rule("head", "tail")

@@ -12,8 +12,8 @@ from parity.migration.trace.syntax import (
     word,
 )
 from parity.migration.translate.expressions import Translator, is_text, rule
+from parity.migration.translate.rules.columns import as_dict
 from parity.migration.translate.rules.operators import vector
-from parity.migration.translate.rules.verbs import as_dict
 
 
 @rule("case_when")

@@ -16,9 +16,9 @@ from parity.migration.trace.syntax import (
 )
 from parity.migration.translate.expressions import Translator, is_text, options, rule
 from parity.migration.translate.literals import literal
-from parity.migration.translate.rules.indexing import assigned
+from parity.migration.translate.rules.columns import renamed, selected
+from parity.migration.translate.rules.setting import assigned
 from parity.migration.translate.rules.summaries import SUMMARIES
-from parity.migration.translate.rules.verbs import renamed, selected
 
 _JOINS = {"inner_join": "inner", "left_join": "left", "right_join": "right", "full_join": "outer"}
 

@@ -19,9 +19,9 @@ from parity.migration.trace.syntax import (
 from parity.migration.translate.expressions import Translator, is_text, rule
 from parity.migration.translate.literals import is_labelled, literal
 from parity.migration.translate.readers import numbered_columns
-from parity.migration.translate.rules.indexing import assigned, column_code
+from parity.migration.translate.rules.columns import as_dict, renamed
 from parity.migration.translate.rules.operators import unaligned
-from parity.migration.translate.rules.verbs import as_dict, renamed
+from parity.migration.translate.rules.setting import assigned, column_code
 
 
 @rule(
