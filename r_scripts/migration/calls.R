@@ -80,6 +80,8 @@ unused_arguments <- function(given, said) {
 
 # Those that went into `...` and made no difference, as in factanal(x, 2, method = "mle").
 idle_arguments <- function(extra, invocation, values, result, state) {
+  # These hand theirs on to fa(), where some count only once values are missing.
+  if (invocation$name %in% c("omega", "vss", "VSS")) extra <- setdiff(extra, c("use", "missing", "impute"))
   if (length(extra) == 0) return(NULL)
   after <- globalenv()$.Random.seed
   device <- grDevices::dev.cur()

@@ -124,7 +124,8 @@ package_wrappers <- function() {
     })
   }
   asking <- function(original) function(package, ...) {
-    is_bare <- identical(original, require) && !isTRUE(list(...)$character.only)
+    options <- match.call(original, as.call(list(original, "", ...)))
+    is_bare <- identical(original, require) && !isTRUE(as.logical(options$character.only))
     name <- as.character(if (is_bare) substitute(package) else package)[1]
     found <- withVisible(do.call(original, list(name, ...)))
     if (!found$value) {
@@ -140,7 +141,10 @@ package_wrappers <- function() {
   c(
     sapply(INSTALLERS, function(name) nothing, simplify = FALSE),
     "base::library" = function(original) function(...) {
-      loading(as.call(c(original, as.list(sys.call())[-1])), parent.frame())
+      given <- as.list(sys.call())[-1]
+      # RStudio writes the library of the author's machine into the call.
+      if (is.character(given$lib.loc) && !any(dir.exists(given$lib.loc))) given$lib.loc <- NULL
+      loading(as.call(c(original, given)), parent.frame())
     },
     "pacman::p_load" = function(original) p_load,
     "base::require" = asking,

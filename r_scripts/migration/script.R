@@ -27,6 +27,7 @@ run_code <- function(lines, file, env = globalenv(), show = TRUE, goes_on = TRUE
       if (!goes_on) stop(file, ":", from, ": ", block$error, call. = FALSE)
       place <- list(file = file, line = from)
       held <- held_in(guessed <- guessed_code(lines[from:block$last]))
+      script$variables_before <- names(globalenv())
       invalidate(guessed, place)
       write_skipped(list(why = "syntax", message = block$error), held, place, block$last, "")
     }
@@ -54,6 +55,7 @@ run_statement <- function(env, show) {
   if (script$goes_on) attach_psych_for(statement)
   script$state_before <- globalenv()$.Random.seed
   script$warning <- script$stack <- NULL
+  script$variables_before <- names(globalenv())
   as_script <- function(code) {
     on.exit(script$evaluating <- FALSE)
     script$evaluating <- TRUE

@@ -173,6 +173,10 @@ invalidate <- function(code, cause) {
   calls <- lapply(found, `[[`, "call")
   called <- vapply(calls, function_name, "")
   variables <- unlist(lapply(found, function(one) variables_set_by(one$call, one$is_local)))
+  # A data set that has just been loaded is sound, whatever failed afterwards.
+  loaded <- unlist(lapply(calls[called == "data"], variables_set_by, FALSE))
+  loaded <- setdiff(intersect(loaded, names(globalenv())), c(script$variables_before, variables[duplicated(variables)]))
+  variables <- setdiff(variables, loaded)
   patterns <- unlist(lapply(calls, files_written_by, variables))
   functions <- unlist(lapply(lapply(calls, assignment_in), function(assignment) {
     if (function_name(assignment$value) == "function") assignment$name

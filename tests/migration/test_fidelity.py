@@ -51,7 +51,8 @@ sizes <- cor(c(nrow(d[-odd, ]), nrow(d[-which(d$rank < 70 - nrow(d)), ]), 5), 1:
 tree <- hclust(apart); fitness <- cor(apart, cophenetic(tree))
 padded <- princomp(~ a + b + c, d, na.action = na.exclude, cor = "TRUE")
 twice <- cor(cbind(whole, whole[1:2])); unnamed <- cov(cbind(1:nrow(whole), as.matrix(whole)))
-scale(whole, center = TRUE, scale = FALSE)
+scale(whole, center = TRUE, scale = FALSE); yes <- 9; truthy <- princomp(whole, cor = yes)
+half <- as.data.frame(unname(cov(whole))); rownames(half) <- NULL; mirrored <- eigen(half + t(half))
 leave <- function() { cat("done"); q("no") }
 if (!interactive()) leave()
 """

@@ -28,7 +28,7 @@ def advice(replayed: Sequence[Replayed]) -> list[Remark]:
     for done in replayed:
         call = done.call
         notes = (_ignored(done), _sample_size(done, makers), _seed(done), _signs(done, makers))
-        for one in chain(*notes, _phi(done), _rotation(done), done.binding.advice):
+        for one in chain(*notes, _phi(done), done.binding.advice):
             kind = f"{one.code} {one.values.get('rotation')}"
             found.setdefault((call.place, kind), Remark(place=call.place, note=one))
         if call.function in _MATRIX_MAKERS and done.arguments:
@@ -48,11 +48,6 @@ def _ignored(done: Replayed) -> Iterator[Note]:
     if names:
         function = procedure.r_function
         yield note("migration.advice.ignored", function=function, names=names, count=len(names))
-
-
-def _rotation(done: Replayed) -> Iterator[Note]:
-    if (name := done.binding.unknown_rotation) is not None:
-        yield note("migration.advice.rotation", rotation=name)
 
 
 def _sample_size(done: Replayed, makers: dict[Node, Replayed]) -> Iterator[Note]:

@@ -2,7 +2,7 @@
 
 import keyword
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from inspect import signature
@@ -44,8 +44,6 @@ class Binding:
     """Each one's name in R, and then the element's if it comes from a list."""
     respelt: dict[str, Any] = field(default_factory=dict)
     """What the script gave, for each choice that Python spells in another way."""
-    unknown_rotation: str | None = None
-    """A name that psych passed over."""
     forms: dict[str, str] = field(default_factory=dict)
     """How code becomes each table that R takes in another form than the script has it."""
     advice: list[Note] = field(default_factory=list)
@@ -76,22 +74,11 @@ def bind(call: TracedCall) -> Binding:
             if "exclude" in node.text:
                 binding.arguments[name], binding.sources[name] = Node.of("exclude"), ("",)
         elif name in parameters and name not in ("seed", "as_r"):
-            binding.arguments[name] = _spelt_out(node, name, procedure)
-            binding.sources[name] = source
-            if name == "rotate" and any(_NO_SUCH_ROTATION in said for said in call.warnings):
-                binding.arguments[name], binding.unknown_rotation = Node.of("none"), node.value
-            if name == "fm" and any(_NO_SUCH_METHOD in said for said in call.warnings):
-                binding.arguments[name] = Node.of("minres")
-                binding.advice.append(note("migration.advice.method", method=node.value))
-            if (
-                isinstance(node.value if node.has_data else None, pd.Series)
-                and binding.arguments[name] is not node
-            ):
-                binding.sources[name] = ("",)
-            elif binding.arguments[name] is not node:
-                binding.respelt[name] = node.value
-            elif name in parameters[:2] and node.has_data:
-                _as_r_takes_it(binding, name, procedure)
+            binding.arguments[name], binding.sources[name] = node, source
+            if name in parameters[:2] and node.has_data and np.ndim(node.value) == 2:
+                _take_table(binding, name, procedure)
+            elif node.has_data:
+                _take_choice(binding, name, procedure, call.warnings)
         elif r_name in procedure.display_only:
             display.append(r_name)
         elif r_name not in call.unused:
@@ -117,34 +104,49 @@ def bind(call: TracedCall) -> Binding:
     return binding
 
 
-def _as_r_takes_it(binding: Binding, name: str, procedure: Procedure) -> None:
+def _take_choice(binding: Binding, name: str, procedure: Procedure, said: Sequence[str]) -> None:
+    """As Python spells it, or the one that R fell back on."""
     node = binding.arguments[name]
-    table = node.value
+    choices = [one for one in procedure.options.get(name, ()) if isinstance(one, str)]
+    if isinstance(node.value, pd.Series) and choices and node.value.isin(choices).all():
+        # The whole list of choices, copied from the help page.
+        binding.arguments[name], binding.sources[name] = Node.of(node.value.iloc[0]), ("",)
+        return
+    if not np.isscalar(node.value):
+        return
+    meant = _spelt_out(node.value, name, choices, procedure)
+    if name == "rotate" and any(_NO_SUCH_ROTATION in one for one in said):
+        meant = "none"
+        binding.advice.append(note("migration.advice.rotation", rotation=str(node.value)))
+    if name == "fm" and any(_NO_SUCH_METHOD in one for one in said):
+        meant = "minres"
+        binding.advice.append(note("migration.advice.method", method=str(node.value)))
+    if meant is not node.value:
+        binding.arguments[name], binding.respelt[name] = Node.of(meant), node.value
+
+
+def _take_table(binding: Binding, name: str, procedure: Procedure) -> None:
+    """In the form in which R takes it, and with names that Python can tell apart."""
+    node = binding.arguments[name]
+    table: Any = pd.DataFrame(node.value)
+    words = list(map(str, table.select_dtypes(exclude=["number", "bool"])))
     if node.kind == "dist":
         if procedure.name not in ("cor", "cov"):
             return
-        table, form = pd.Series(squareform(np.asarray(table), checks=False)), LOWER_TRIANGLE
-    elif not isinstance(table, pd.DataFrame):
-        return
-    elif any(label == "" or pd.isna(label) for label in table.columns):
-        named = [
-            label if isinstance(label, str) and label else f"V{at}"
-            for at, label in enumerate(table.columns, 1)
-        ]
+        table, form = pd.Series(squareform(table, checks=False)), LOWER_TRIANGLE
+    elif "" in table.columns or table.columns.hasnans:
+        named = [one or f"V{at}" for at, one in enumerate(table.columns.fillna(""), 1)]
         table, form = table.set_axis(make_unique(named), axis=1), "{}"
     elif not table.columns.is_unique:
         table = table.set_axis(make_unique(table.columns), axis=1)
         form = "{}.pipe(lambda _l_d: _l_d.set_axis(make_unique(_l_d.columns), axis=1))"
-    elif procedure.name == "dist" and (
-        words := list(table.select_dtypes(exclude=["number", "bool"]))
-    ):
-        table = table.astype(object).apply(pd.to_numeric, errors="coerce")
+    elif procedure.name == "dist" and words:
+        table = table.astype(object).apply(pd.to_numeric, errors="coerce").astype(float)
         form = "{}.astype(object).apply(pd.to_numeric, errors='coerce')"
-        binding.advice.append(note("migration.advice.words", names=list(map(str, words))))
-        if not table.equals(table.map(lambda one: type(one)(float(f"{one:.7g}")))):
-            raise NotPorted(
-                binding.advice[-1]
-            )  # R has rounded the numbers on their way through text.
+        binding.advice.append(note("migration.advice.words", names=words))
+        # R has rounded the numbers on their way through text.
+        if not table.equals(table.map(lambda one: float(f"{one:.7g}"))):
+            raise NotPorted(binding.advice[-1])
     else:
         return
     binding.arguments[name], binding.forms[name] = Node.of(table, node.text), form
@@ -179,28 +181,17 @@ def _flattened(
             yield name, node, (name,)
 
 
-def _spelt_out(node: Node, name: str, procedure: Procedure) -> Node:
+def _spelt_out(given: Any, name: str, choices: Sequence[str], procedure: Procedure) -> Any:
     """R accepts the start of a choice, as in `use = "pair"`. psych's own options do not."""
-    choices = [one for one in procedure.options.get(name, ()) if isinstance(one, str)]
-    if (
-        node.has_data
-        and isinstance(node.value, pd.Series)
-        and choices
-        and node.value.isin(choices).all()
-    ):
-        return Node.of(node.value.iloc[0])  # The whole list of choices, copied from the help page.
-    if not (node.has_data and isinstance(node.value, str | bool | float)):
-        return node
-    if meant := {**_SPELLINGS.get(name, {}), **procedure.spellings.get(name, {})}.get(node.value):
-        return Node.of(meant)
-    if node.value is True and name == "cor" and "cor" in choices:
-        return Node.of("cor")
-    if node.value in _TRUTHS and isinstance(
-        signature(procedure.python).parameters[name].default, bool
-    ):
-        return Node.of(_TRUTHS[node.value])
-    if node.value in choices or (procedure.r_name.startswith("psych::") and name != "use"):
-        return node
-    fitting = sorted((one for one in choices if one.startswith(str(node.value))), key=len)
+    if signature(procedure.python).parameters[name].annotation is bool:
+        # R takes "TRUE" for true, and any number but zero: T may well be a variable.
+        return _TRUTHS.get(given, given) if isinstance(given, str) else bool(given)
+    if meant := {**_SPELLINGS.get(name, {}), **procedure.spellings.get(name, {})}.get(given):
+        return meant
+    if given is True and name == "cor" and "cor" in choices:
+        return "cor"
+    if given in choices or (procedure.r_name.startswith("psych::") and name != "use"):
+        return given
+    fitting = sorted((one for one in choices if one.startswith(str(given))), key=len)
     is_one_choice = fitting and all(fitting[-1].startswith(one) for one in fitting)
-    return Node.of(fitting[-1]) if is_one_choice else node
+    return fitting[-1] if is_one_choice else given

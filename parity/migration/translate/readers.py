@@ -19,17 +19,13 @@ _SEPARATORS = {
     **dict.fromkeys(("read.table", "read_table", "read_table2"), r"\s+"),
 }
 _WORKBOOKS = ("read_excel", "read_xlsx", "read_xls", "read.xlsx")
+_ONLY_NA = ", keep_default_na=False, na_values=['', 'NA']"
 _EXTRAS = (
-    *("", ", keep_default_na=False, na_values=['', 'NA']", ", skipinitialspace=True"),
-    *(
-        ', quotechar="\'"',
-        ", comment='#'",
-        ", encoding_errors='backslashreplace'",
-        ", index_col=False",
-    ),
+    *("", _ONLY_NA, ", skipinitialspace=True", ', quotechar="\'"', ", comment='#'"),
+    *(", encoding_errors='backslashreplace'", ", index_col=False"),
+    # readr takes "1,200" for a number.
+    *(", thousands=','", f", thousands=','{_ONLY_NA}"),
 )
-
-
 # readxl passes over empty rows above the table.
 _SHEET_EXTRAS = (*_EXTRAS[:2], *(f", skiprows={rows}" for rows in range(1, 5)))
 _CODED = {"read_sav": "spss", "read_spss": "spss", "read.spss": "spss", "read_dta": "stata"}

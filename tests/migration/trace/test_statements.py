@@ -7,7 +7,7 @@ from parity.migration.trace.script import read_script
 
 HARMLESS = """Let's look at the cars, shall we
 library(not.a.package)
-suppressMessages({ library(nor.this); library(psych) })
+suppressMessages({ library(nor.this); library("psych", lib.loc = "/no/library") })
 install.packages("anything"); devtools::install_github("some/thing")
 speed <- undefined + 1
 fast <- subset(cars, speed > 10)
@@ -40,9 +40,10 @@ few <- scan(n = 3)
 stopifnot(identical(names(fast), c("x", "y")), few == c(1, 2, 4), nrow(pasted) == 3)
 KMO(cbind(pasted, few)[c(1:3, 1), ] + c(0, 0, 0, 1:9))
 report <- function(x) { fit <- prcomp(x); plot(undefined); cat("done") }; report(cars)
-if (require(not.a.package)) cars <- cleaned(cars)
+own <- "stats"; stopifnot(require(own, char = TRUE)); if (require(not.a.package)) cleaned(cars)
 tryCatch(nor.this::cleaned(cars), error = function(problem) cars)
 try(cleaned(cars)); try(stop("its own"))
+-data(trees); cov(trees)
 """
 
 
@@ -59,10 +60,10 @@ def test_lines_that_feed_no_call_are_listed_and_do_not_keep_it_from_passing(harm
     assert reasons(harmless) == {
         **dict.fromkeys([1, 7, 16], "syntax"),
         **dict.fromkeys([2, 3], "package"),
-        **dict.fromkeys([5, 9, 10, 13, 20, 35], "error"),
+        **dict.fromkeys([5, 9, 10, 13, 20, 35, 39], "error"),
         18: "function",
     }
-    assert [call.place.line for call in harmless.record.calls] == [8, 11, 15, 34, 35]
+    assert [call.place.line for call in harmless.record.calls] == [8, 11, 15, 34, 35, 39]
     assert (harmless.record.finished, harmless.passes) == (True, True)
     assert harmless.failing_tests() == []
 
@@ -92,6 +93,8 @@ STALE = {
     "to the right": "undefined -> x\ncor(x)",
     "down a chain": "x <- undefined\ny <- x * 2\nz <- y\ncor(z)",
     "a built-in data set": "trees <- undefined\ncor(trees)",
+    "one that was changed": "women <- x\n{ undefined; data(women) }\ncor(women)",
+    "one half changed": "{ data(rock); undefined; rock <- rock[1:9, ] }\ncor(rock)",
     "half a loop": "for (i in 1:3) x[[i]] <- x[[i]] * 2\ncor(x)",
     "a function's side effect": "f <- function() { undefined; x <<- x[1:9, ] }\nf()\ncor(x)",
     "an environment": "e <- new.env(); e$x <- x\nf <- function() e$x <- no\nf()\ncor(e$x)",

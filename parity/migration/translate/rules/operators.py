@@ -93,7 +93,7 @@ def _operator(py: Translator, function: str, e1: Expression, e2: Expression | No
     if all(isinstance(one, pd.Series | pd.DataFrame) for one in (a, b)) and not all(
         map(pd.Index.equals, a.axes, b.axes)
     ):
-        if is_labelled(b) and not is_labelled(a):
+        if is_labelled(b) and not (is_labelled(a) or is_labelled(a.T)):
             left += ".to_numpy()"
         else:
             right += ".to_numpy()"
