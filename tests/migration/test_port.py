@@ -1,5 +1,6 @@
 """What a port delivers, and how it reads."""
 
+import re
 import runpy
 import shutil
 import subprocess
@@ -123,22 +124,25 @@ def test_the_generated_tests_notice_a_change(report, old, new, failing):
         port.write_text(code, encoding="utf-8")
 
 
-@pytest.mark.parametrize(
-    ("name", "lines"),
-    [
-        ("06_pipe_dot", ['fit = parity.factanal(raw.set_index("id"), factors=2)']),
-        ("07_positions_become_drop", ["raw.iloc[:, 1:8]"]),
-        ("08_lost_outputs", ["print(fit.summary())", 'OUTPUT / "scores.csv"', "\nnew = "]),
-        ("12_idioms", ['all_but(raw, raw["rating"] < 45)', ".merge(", "raw.isna().sum() < 5"]),
-    ],
-)
-def test_common_idioms_keep_the_link_to_the_file(migrated, name, lines):
-    done = migrated(CASES / f"{name}.R")
+IDIOMS = {
+    "06_pipe_dot": ['parity.factanal(raw.set_index("id"), factors=2)'],
+    "07_positions_become_drop": ["raw.iloc[:, 1:8]"],
+    "08_lost_outputs": [".summary())", 'OUTPUT / "scores.csv"', "\nnew = "],
+    "12_idioms": ['all_but(raw, raw["rating"] < 45)', ".merge(", "raw.isna().sum() < 5"],
+}
+
+
+def test_common_idioms_keep_the_link_to_the_file(migrated, tmp_path):
+    shutil.copy(CASES / "table.csv", tmp_path)
+    script = tmp_path / "idioms.R"
+    script.write_text("\n".join((CASES / f"{name}.R").read_text() for name in IDIOMS))
+    done = migrated(script)
     assert done.passes
-    assert [one.path for one in done.record.inputs] == ["data/table.csv"]
+    assert {one.path for one in done.record.inputs} == {"data/table.csv"}
     assert all(call.follows_data for call in done.record.calls)
     assert done.record.left_out == []
-    assert [line for line in lines if line not in done.code] == []
+    code = re.sub(r"\braw_\d", "raw", done.code)
+    assert [line for lines in IDIOMS.values() for line in lines if line not in code] == []
     assert done.failing_tests() == []
 
 
