@@ -97,7 +97,7 @@ def make_port(
         ],
         "variables": kept,
         "absent_variables": {
-            name: _why_absent(variable, layout)
+            name: _why_absent(variable, layout, top)
             for name, variable in top.variables.items()
             if name not in kept
         },
@@ -176,9 +176,11 @@ def _others(
     return [one for one in recording.others if not is_ported(one.function.partition("::")[2])]
 
 
-def _why_absent(variable: str | Unported, layout: Layout) -> Note:
+def _why_absent(variable: str | Unported, layout: Layout, top: Workspace) -> Note:
     if isinstance(variable, Unported):
         return variable.why or note("migration.left_out.unused")
+    if variable in top.partial:
+        return note("migration.left_out.partial")
     owner = layout.program.owners[variable]
     code = "local" if owner in layout.main else "unused" if owner.follows_data else "depends"
     return note(f"migration.left_out.{code}")

@@ -12,7 +12,8 @@ from ruff import find_ruff_bin  # type: ignore[import-untyped]
 WIDTH = 88
 # Unused imports and variables, the order of imports, and `format` where an f-string would do.
 _FIXES = (
-    "F401,F841,I001,UP032,UP034,PIE790,PIE800,PIE808,C4,SIM102,SIM114,SIM118,SIM201,PLR1711,RET501"
+    "F401,F841,I001,UP032,UP034,PIE790,PIE800,PIE808,C4,SIM102,SIM114,SIM118,SIM201,PLR1711,RET501,"
+    "RUF015"
 )
 _LAMBDAS = "# Each lambda in a loop is called at once.\n# ruff: noqa: B023"
 _MIN_FILLED = 8
