@@ -147,7 +147,8 @@ not_yet_run <- function(code, stack) {
       at <- Position(holds, attr(part, "srcref")[-1])
       if (is.na(at)) return(part)
       steps <- as.list(part)[-seq_len(at)]
-      return(as.call(c(as.name("{"), rest(steps[[1]]), steps[-1])))
+      left <- as.call(c(as.name("{"), rest(steps[[1]]), steps[-1]))
+      return(with_definitions(left, as.list(part)[seq_len(at)][-1]))
     }
     if (length(entered) && identical(part, stack$calls[[entered[1]]])) {
       definition <- stack$functions[[entered[1]]]
@@ -158,6 +159,15 @@ not_yet_run <- function(code, stack) {
     as.call(c(part[[1]], lapply(as.list(part)[-1], rest)))
   }
   rest(code)
+}
+
+# The braces `code`, with the functions that it needs of those that the `earlier` steps defined.
+with_definitions <- function(code, earlier) {
+  is_needed <- vapply(lapply(earlier, assignment_in), function(assignment) {
+    function_name(assignment$value) == "function" && assignment$name %in% all.names(code)
+  }, NA)
+  if (!any(is_needed)) return(code)
+  with_definitions(as.call(c(as.list(code), earlier[is_needed])), earlier[!is_needed])
 }
 
 # The mirrored functions that `code` holds. A file that was to be sourced holds its calls for it.

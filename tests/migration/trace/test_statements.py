@@ -121,6 +121,7 @@ STALE = {
     "the call itself, unparsed": "fit <- prcomp(x, scale. = TRUE))",
     "the call itself, in a plot": "not.a.function(cor(x))",
     "the rest of a function": "f <- function() { if (TRUE) { 1; undefined }; cor(x) }\nf()",
+    "an inner function": "f <- function() { g <- \\() cor(x); h <- \\() g(); no; h() }\nf()",
     "the rest of a loop": "for (i in 1:2) { if (i == 2) cor(x); undefined }",
     "a function's next call": "f <- function(k) { if (k) cor(x); undefined }\n{ f(0); f(1) }",
 }
