@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from parity.migration.emit.helpers import indicators
 from tests.support import DATA
 
 MARKS = ("SAVED from", "FIXED", "MATCHED", "NOT PORTED")
@@ -73,19 +74,26 @@ def write_data(folder, changed):
             q1=people["q1"].mask(people.index % 9 == 2), q6=rng.normal(size=rows)
         )
         letters = letters.assign(a=letters["a"].mask(letters.index < 5, 99), h=1.5)
+    gaps = letters[["b", "c", "e"]].assign(
+        k=rng.integers(1, 6, rows), s=rng.choice(["n", "s", "h" if changed else "w"], rows)
+    )
+    gaps["t"] = rng.choice(["u", "v"], rows)
+    for name, every in {"b": 9, "k": 11, "s": 13}.items() if changed else ():
+        gaps[name] = gaps[name].convert_dtypes().mask(gaps.index % every == 2)
+    gaps.to_csv(folder / "gaps.csv", index=False, na_rep="NA")
     people.to_csv(folder / "people.csv", index=False)
     letters.to_csv(folder / "d.csv", index=False)
     sites.to_csv(folder / "sites.csv", index=False, sep=";")
     sites.to_excel(folder / "sites.xlsx", index=False)
 
 
-@pytest.mark.parametrize("name", ["followed", "base", "tidy"])
+@pytest.mark.parametrize("name", ["followed", "base", "tidy", "gaps"])
 def test_a_port_gives_rs_results_and_files_on_other_data(migrated, tmp_path, name):
     script = tmp_path / "analysis.R"
     idioms = DATA / "scripts" / "idioms" / f"{name}.R"
     script.write_text(FOLLOWED if name == "followed" else idioms.read_text())
     write_data(tmp_path, changed=False)
-    first = migrated(script, install=name == "tidy")
+    first = migrated(script, install=name in ("tidy", "gaps"))
     assert first.passes
     assert not first.record.skipped
     assert first.record.left_out == []
@@ -93,11 +101,18 @@ def test_a_port_gives_rs_results_and_files_on_other_data(migrated, tmp_path, nam
     assert all(call.follows_data for call in first.record.calls)
 
     write_data(tmp_path, changed=True)
-    second = migrated(script, install=name == "tidy")
+    second = migrated(script, install=name in ("tidy", "gaps"))
     assert second.passes
     assert all(one.path for one in second.record.written)
     shutil.copy(first.out / "analysis.py", second.out)
     assert second.failing_tests() == []
+
+
+def test_dummy_columns_have_one_for_missing_values():
+    table = pd.DataFrame({"k": [1, None, 2], "t": list("uvu")})
+    in_r = {"k_1": [1, None, 0], "k_2": [0, None, 1], "k_NA": [0, 1, 0]}
+    in_r |= {"t_u": [1, 0, 1], "t_v": [0, 1, 0]}
+    pd.testing.assert_frame_equal(indicators(table, False), pd.DataFrame(in_r), check_dtype=False)
 
 
 MARKED = """x <- attitude

@@ -18,6 +18,7 @@ __all__ = [
     "as_tree",
     "beyond_whiskers",
     "by_group",
+    "class_of",
     "classical_scaling",
     "clean_name",
     "cophenetic",
@@ -25,6 +26,7 @@ __all__ = [
     "filled",
     "from_triangle",
     "gower",
+    "indicators",
     "join",
     "least_squares",
     "make_name",
@@ -60,6 +62,16 @@ def as_character(values: Any) -> Any:
     return text.astype(object).where(values.notna())
 
 
+def class_of(column: Any) -> Any:
+    """R's class. One missing value makes pandas keep whole numbers as fractions."""
+    if column.dtype == "category":
+        return "factor"
+    known = column.dropna().infer_objects()
+    if known.dtype.kind == "f":
+        return "integer" if column.hasnans and (known % 1 == 0).all() else "numeric"
+    return {"i": "integer", "u": "integer", "b": "logical"}.get(known.dtype.kind, "character")
+
+
 def as_tree(table: Any, method: Any = "saved") -> Any:
     """A tree that R made, from the table in which it was saved."""
     merges = table.iloc[:-1]
@@ -88,10 +100,12 @@ def clean_name(name: Any) -> Any:
     return name if name[:1].isalpha() else f"x{name}"
 
 
-def pivot_wider(table: Any, names_from: Any, values_from: Any, id_cols: Any = None) -> Any:
+def pivot_wider(
+    table: Any, names_from: Any, values_from: Any, id_cols: Any = None, fill: Any = None
+) -> Any:
     """One column for each name. Rows and columns come in the order of first appearance."""
     ids = id_cols or list(table.columns.drop([names_from, values_from]))
-    wide = table.pivot(index=ids, columns=names_from, values=values_from)
+    wide = table.set_index([*ids, names_from])[values_from].unstack(fill_value=fill)
     wide = wide[table[names_from].unique()].rename(columns=str).rename_axis(columns=None)
     return table[ids].drop_duplicates().merge(wide.reset_index(), how="left")
 
@@ -300,6 +314,18 @@ def dummy_columns(table: Any, drops_first: Any) -> Any:
             coded = pd.get_dummies(column, name, joint, drop_first=drops_first, dtype=float)
             column = coded.mask(column.isna(), axis=0)
         parts.append(column)
+    return pd.concat(parts, axis=1)
+
+
+def indicators(table: Any, drops_first: Any) -> Any:
+    """As dummy_cols: a column of 0 and 1 for each level, and one more if any value is missing."""
+    parts = []
+    for name, column in table.items():
+        coded = pd.get_dummies(column, name, drop_first=drops_first, dtype=int)
+        coded = coded.rename(columns=lambda label: label.removesuffix(".0"))
+        parts.append(coded.mask(column.isna(), axis=0))
+        if column.hasnans:
+            parts.append(column.isna().astype(int).rename(f"{name}_NA"))
     return pd.concat(parts, axis=1)
 
 

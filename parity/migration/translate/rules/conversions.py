@@ -19,8 +19,6 @@ from parity.migration.translate.rules.operators import as_counts
 _DISTANCES = ("dist", "as.dist", "cophenetic", "vegdist", "daisy", "get_dist")
 _TYPE_TESTS = {
     "is.numeric": ".kind in 'iuf'",
-    "is.integer": ".kind in 'iu'",
-    "is.logical": ".kind == 'b'",
     "is.character": ".name in ('str', 'object')",
     "is.factor": ".name == 'category'",
 }
@@ -81,6 +79,11 @@ def _is_of_type(py: Translator, function: str, x: Expression) -> str:
     return f"{py.pandas(x)[0]}.dtype{_TYPE_TESTS[function]}"
 
 
+@rule("is.integer", "is.logical")
+def _is_of_class(py: Translator, function: str, x: Expression) -> str:
+    return f"class_of({py.pandas(x)[0]}) == {function.removeprefix('is.')!r}"
+
+
 @rule("is.null")
 def _is_null(py: Translator, x: Expression) -> str:
     return f"{py.code(x)} is None"
@@ -135,10 +138,7 @@ def _class(py: Translator, x: Expression) -> str:
     code, value = py.both(x)
     if not isinstance(value, pd.Series):
         raise Untranslatable("class")
-    kinds = "{'f': 'numeric', 'i': 'integer', 'b': 'logical'}"
-    return (
-        f"'factor' if {code}.dtype == 'category' else {kinds}.get({code}.dtype.kind, 'character')"
-    )
+    return f"class_of({code})"
 
 
 @rule("unclass")

@@ -25,7 +25,7 @@ from parity.migration.translate.rules.applying import applied, on_columns
 from parity.migration.translate.rules.columns import selection_of
 from parity.migration.translate.rules.operators import unaligned
 from parity.migration.translate.rules.setting import assigned
-from parity.migration.translate.rules.summaries import SUMMARIES
+from parity.migration.translate.rules.summaries import SUMMARIES, all_levels
 
 
 @rule("ungroup", "rowwise")
@@ -182,8 +182,10 @@ def _tapply(
     groups = ", ".join(unaligned(*py.both(one), values.index) for one in keys)
     grouped, how = f"{code}.groupby([{groups}], observed=True)", _aggregation(py, code, fun, dots)
     if function == "ave":
-        return f"{grouped}.transform({how})"
-    return f"{grouped}.agg({how}){'.unstack()' if len(keys) == 2 else ''}"
+        # A value that is in no group stays as it is.
+        alone = " | ".join(f"pd.isna({unaligned(*py.both(one), values.index)})" for one in keys)
+        return f"{grouped}.transform({how}).mask({alone}, {code})"
+    return f"{grouped}.agg({how}){'.unstack()' if len(keys) == 2 else ''}{all_levels(py, keys)}"
 
 
 @rule("rowsum")
@@ -198,6 +200,7 @@ def _xtabs(py: Translator, formula: Expression, data: Expression) -> str:
     if not isinstance(formula, Call):
         raise Untranslatable("xtabs")
     *values, keys = formula.arguments
-    rows, columns = map(py.among(py.frame(data)[0]).code, terms_of(keys))
-    sums = "".join(f", {py.among(py.code(data)).code(one)}, aggfunc='sum'" for one in values)
-    return f"pd.crosstab({rows}, {columns}{sums}).fillna(0)"
+    inside, terms = py.among(py.frame(data)[0]), list(terms_of(keys))
+    rows, columns = map(inside.code, terms)
+    sums = "".join(f", {inside.code(one)}, aggfunc='sum'" for one in values)
+    return f"pd.crosstab({rows}, {columns}{sums}){all_levels(inside, terms)}.fillna(0)"

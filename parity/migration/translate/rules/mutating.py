@@ -64,7 +64,9 @@ def _across(py: Translator, table: str, across: Call) -> str:
         # Today's data have no such column, so the function is tried on any other.
         local, body = applied(py, given[".fns"], py.evaluate(table).iloc[:, 0], "column", extra)
         return f"{table}.assign(**{{_l_name: {body} for _l_name, {local} in {columns}.items()}})"
-    changed = on_columns(py, columns, given[".fns"], extra)
+    if isinstance(function := given[".fns"], Call) and function.function == "~":
+        function = Call.of("~", Call.of(".with_gaps", *function.arguments))
+    changed = on_columns(py, columns, function, extra)
     if ".names" in given:
         start, end = re.split(r"\{\.?col\}", py.constant(given[".names"]))
         changed += f".add_prefix({literal(start)})" if start else ""

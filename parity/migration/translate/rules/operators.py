@@ -1,16 +1,21 @@
 """Arithmetic and conditions, value by value."""
 
+import ast
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from parity.migration.emit.program import tidy
 from parity.migration.trace.syntax import (
     TRUE,
     Call,
     Constant,
     Expression,
+    Symbol,
     Untranslatable,
+    calls_to,
     word,
 )
 from parity.migration.translate.expressions import Translator, rule
@@ -46,6 +51,7 @@ _OPPOSITES = {
     "&": "|",
     "|": "&",
 }
+_QUANTIFIERS = {"any": "all", "all": "any", "if_any": "if_all", "if_all": "if_any"}
 _ELEMENTWISE = {
     **{name: f"np.{name}({{}})" for name in ("sqrt", "exp", "log10", "log2", "log1p", "sign")},
     **{name: f"np.{name}({{}})" for name in ("floor", "trunc", "sin", "cos", "tan", "tanh")},
@@ -107,6 +113,40 @@ def _operator(py: Translator, function: str, e1: Expression, e2: Expression | No
     return f"({left} {sign} {right}){known}"
 
 
+def _opposite(x: Expression) -> Expression | None:
+    """What holds just where R finds `x` false, for a condition that has comparisons within it."""
+    if not calls_to(x, "between", *(_OPPOSITES.keys() - {"&", "|"})):
+        return None
+    match x:
+        case Call("between", (value, low, high)):
+            return Call.of("|", Call.of("<", value, low), Call.of(">", value, high))
+        case Call("any" | "all" as name, (test,)):
+            return Call.of(_QUANTIFIERS[name], Call.of("!", test))
+        case Call("if_any" | "if_all" as name, (columns, Call("~" | "function") as test)):
+            turned = (*test.arguments[:-1], Call.of("!", test.arguments[-1]))
+            return Call.of(_QUANTIFIERS[name], columns, replace(test, arguments=turned))
+        case Call("apply", (tests, margin, Symbol("any" | "all" as name))):
+            return Call.of("apply", Call.of("!", tests), margin, Symbol(_QUANTIFIERS[name]))
+        case Call("apply", (table, margin, Call("function", (*formals, body)) as test)):
+            if turned_body := _opposite(body):
+                function = replace(test, arguments=(*formals, turned_body))
+                return Call.of("apply", table, margin, function)
+        case Call("{", (only,)):
+            return _opposite(only)
+    return None
+
+
+def _compared_table(py: Translator, variable: Symbol) -> str:
+    """Code for `x`, if the variable was set to a whole table's `x > number`."""
+    code, value = py.both(variable)
+    owner = py.top.program.owners.get(tidy(code))
+    if owner and isinstance(value, pd.DataFrame):
+        match ast.parse(owner.code).body:
+            case [ast.Assign(value=ast.Compare(left, _, [ast.Constant() | ast.UnaryOp()]))]:
+                return f"({ast.unparse(left)})"
+    return ""
+
+
 def undecided(py: Translator, x: Expression) -> str:
     """The method that makes a result missing where R cannot decide the condition `x`, if any."""
     match x:
@@ -117,6 +157,10 @@ def undecided(py: Translator, x: Expression) -> str:
                 return ""
             if function not in "&|" and np.ndim(py.both(right)[1]) == 0:
                 return f".mask({py.code(left)}.isna())"
+            return f".where({py.code(x)} | ({_not(py, x)}))"
+        case Symbol() if table := _compared_table(py, x):
+            return f".mask({table}.isna())"
+        case Call() if _opposite(x) and isinstance(py.both(x)[1], pd.Series):
             return f".where({py.code(x)} | ({_not(py, x)}))"
     return ""
 
@@ -133,6 +177,7 @@ def _may_be_missing(py: Translator, x: Expression) -> bool:
     return not (kinds == {"call"} and value.dtype.kind == "i")
 
 
+@rule(".with_gaps")
 def with_gaps(py: Translator, x: Expression) -> str:
     """Code for `x`. If that is a condition, it is missing wherever R cannot decide it."""
     return _three_valued(py, x) or py.code(x)
@@ -155,6 +200,9 @@ def _three_valued(py: Translator, x: Expression) -> str:
                 return f"({columns[0]}.convert_dtypes() {sign} {py.code(right)})"
             gaps = " | ".join(f"{one}.isna().to_numpy()" for one in columns)
             return f"{py.code(x)}.astype('boolean').mask({gaps})"
+        case Call() if (other := _opposite(x)) and isinstance(py.both(x)[1], pd.Series):
+            form = "{0}.astype('boolean').where({0} | {1})"
+            return py.using(py.code(x), lambda _, true: form.format(true, py.code(other)))
     return ""
 
 
@@ -197,6 +245,8 @@ def _not(py: Translator, x: Expression) -> str:
             return py.code(Call.of(_OPPOSITES[function], *sides))
         case Call("is.na", (inner,)) if np.ndim(py.both(inner)[1]):
             return f"{py.pandas(inner)[0]}.notna()"
+        case Call() if other := _opposite(x):
+            return py.code(other)
     code, value = py.array(x)
     return f"~{code}" if np.ndim(value) else f"not {code}"
 
@@ -252,6 +302,10 @@ def _ifelse(py: Translator, test: Expression, yes: Expression, no: Expression) -
         owner = gaps.removeprefix(".mask(").removesuffix(".isna())")
         index = f"{condition if owner == gaps else owner}.index"
         return f"pd.Series(np.where({condition}, {first}, {second}), {index}){gaps}"
+    if isinstance(value, pd.DataFrame) and (gaps := undecided(py, test)):
+        cells = "np.where({0}, {1}, {2}), {0}.index, {0}.columns"
+        made = py.using(condition, lambda _, c: f"pd.DataFrame({cells.format(c, first, second)})")
+        return made + gaps
     return f"np.where({condition}, {first}, {second})"
 
 

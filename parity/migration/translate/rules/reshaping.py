@@ -146,11 +146,11 @@ def _pivot_wider(
             names_from=literal(word(names_from)),
             values_from=literal(word(values_from)),
             id_cols=ids,
+            fill=None if values_fill == NULL else py.code(values_fill),
         )
         return f"pivot_wider({table}{given})"
 
-    filled = "" if values_fill == NULL else f".fillna({py.code(values_fill)})"
-    return py.using(py.frame(data)[0], wide) + filled
+    return py.using(py.frame(data)[0], wide)
 
 
 def _melted(
@@ -225,13 +225,13 @@ def _cast(
         f"index={literal(rows)}, columns={literal(columns)}, values={py.code(value_var)}",
     )
     if fun_aggregate == NULL:
-        code += f".pivot({where})"
+        code += f".pivot({where})" + ("" if fill == NULL else f".fillna({py.code(fill)})")
     else:
         how = {"length": "size", **SUMMARIES}[word(fun_aggregate)]
         fill = Constant(0) if fill == NULL and how in ("size", "sum") else fill
         summary = "len(_l_cell)" if how == "size" else f"_l_cell.{how}(skipna=False)"
-        code += f".pivot_table({where}, aggfunc=lambda _l_cell: {summary}, observed=True)"
-    code += (
-        "" if fill == NULL else f".fillna({py.code(fill)})"
-    ) + ".rename(columns=str).rename_axis(columns=None)"
+        cells = f"groupby({literal([*rows, columns])}, dropna=False, observed=True)"
+        empty = "" if fill == NULL else f"fill_value={py.code(fill)}"
+        code += f".{cells}[{py.code(value_var)}].agg(lambda _l_cell: {summary}).unstack({empty})"
+    code += ".rename(columns=str).rename_axis(columns=None)"
     return f"{code}.reset_index()" if function == "dcast" else code

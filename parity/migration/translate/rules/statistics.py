@@ -36,8 +36,8 @@ _STANDARDS = {
     "standardize": "({0} - {0}.mean()) / {0}.std()",
     "range": "({0} - {0}.min()) / ({0}.max() - {0}.min())",
     "max": "{0} / {0}.max()",
-    "pa": "({0} > 0).astype(int)",
-    "normalize": "{0}.div(np.sqrt(({0} ** 2).sum(axis=1)), axis=0)",
+    "pa": "({0} > 0).astype(int).mask({0}.isna())",
+    "normalize": "{0}.div(np.sqrt(({0} ** 2).sum(axis=1)).clip(np.finfo(float).eps), axis=0)",
 }
 _USES, _PAIRWISE = ("pairwise.complete.obs", "complete.obs"), Constant("pairwise")
 
@@ -285,11 +285,7 @@ def _dummies(
     rest = (
         f"{code}.drop(columns={columns}.columns)" if py.constant(remove_selected_columns) else code
     )
-    made = (
-        f"pd.get_dummies({columns}.astype('category'), "
-        f"drop_first={py.code(remove_first_dummy)}, dtype=int)"
-    )
-    return f"{rest}.join({made}.mask({columns}.isna().any(axis=1), axis=0))"
+    return f"{rest}.join(indicators({columns}, {py.code(remove_first_dummy)}))"
 
 
 @rule("outlier")

@@ -1,5 +1,6 @@
 """Sums, means and counts."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -121,4 +122,15 @@ def _table(py: Translator, x: Expression, y: Expression | None = None) -> str:
     rows, values = py.pandas(x)
     if y is None:
         return f"{rows}.value_counts().sort_index()"
-    return f"pd.crosstab({rows}, {unaligned(*py.pandas(y), values.index)})"
+    counts = f"pd.crosstab({rows}, {unaligned(*py.pandas(y), values.index)})"
+    return counts + all_levels(py, (x, y), "0")
+
+
+def all_levels(py: Translator, keys: Sequence[Expression], fill: str | None = None) -> str:
+    """The method that gives a table back the levels of its factors that no row has."""
+    levels = {
+        axis: f"{code}.cat.categories"
+        for axis, (code, key) in zip(("index", "columns"), map(py.pandas, keys), strict=False)
+        if isinstance(getattr(key, "dtype", None), pd.CategoricalDtype)
+    }
+    return f".reindex({options(**levels, fill_value=fill)[2:]})" if levels else ""

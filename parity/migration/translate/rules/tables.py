@@ -71,7 +71,8 @@ def _as_table(py: Translator, function: str, x: Expression) -> str:
     if isinstance(value, pd.DataFrame):
         if function != "data.matrix" or not any(is_text(column) for _, column in value.items()):
             return code
-        coded = "_l_c if _l_c.dtype.kind in 'biuf' else _l_c.astype('category').cat.codes + 1"
+        codes = "_l_c.astype('category').cat.codes.mask(_l_c.isna()) + 1"
+        coded = f"_l_c if _l_c.dtype.kind in 'biuf' else {codes}"
         return f"{code}.apply(lambda _l_c: {coded})"
     if np.ndim(value) == 1 and function == "as.data.frame" and isinstance(x, Symbol):
         return f"pd.DataFrame({{{literal(x.name)}: {code}}})"

@@ -58,6 +58,11 @@ def _paste(
 ) -> str:
     between = py.constant(sep) if sep else " " if function == "paste" else ""
     pieces = [py.both(one) for one in dots.arguments]
+    # A missing value is written as NA, and makes pandas keep whole numbers as fractions.
+    pieces = [
+        (f"as_character({code}).fillna('NA')" if isinstance(value, pd.Series) else code, value)
+        for code, value in pieces
+    ]
     vectors = list(dict.fromkeys(code for code, value in pieces if np.ndim(value)))
     items = dict(zip(vectors, ("_l_item", "_l_second", "_l_third"), strict=False))
     code = _formatted(py, [items.get(code, code) for code, _ in pieces], between)

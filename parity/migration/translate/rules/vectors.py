@@ -13,7 +13,7 @@ from parity.migration.trace.syntax import (
 )
 from parity.migration.translate.expressions import Translator, is_literal, options, rule
 from parity.migration.translate.literals import literal
-from parity.migration.translate.rules.operators import vector
+from parity.migration.translate.rules.operators import as_counts, vector
 
 _METHODS = {
     "cumsum": "cumsum(skipna=False)",
@@ -29,7 +29,7 @@ _METHODS = {
     "anyNA": "isna().any(axis=None)",
     "n_distinct": "nunique(dropna=False)",
     "levels": "astype('category').cat.categories",
-    "nlevels": "nunique()",
+    "nlevels": "astype('category').cat.categories.size",
     "loadings": "loadings",
     "as.character": "pipe(as_character)",
 }
@@ -38,6 +38,8 @@ _METHODS = {
 @rule(*_METHODS)
 def _method(py: Translator, function: str, x: Expression, cutoff: Expression = NULL) -> str:
     """R's `loadings` takes the `cutoff` that people give it, and does nothing with it."""
+    if function == "cumsum" and (counts := as_counts(py, x)):
+        return f"{counts}.{_METHODS[function]}"
     return f"{py.code(x) if function == 'loadings' else py.pandas(x)[0]}.{_METHODS[function]}"
 
 

@@ -1,0 +1,25 @@
+# The changed data have missing values in b, k and s, and no row has the level "w".
+library(dplyr)
+library(tidyr)
+d <- read.csv("gaps.csv")
+f <- factor(d$s, levels = c("n", "s", "w"))
+above <- d[1:3] > 0
+columns <- data.frame(
+  mean = ave(d$c, d$s), inside = ifelse(between(d$b, -1, 1), 1, 0),
+  so_far = cumsum(d$b > 0), scaled = d$c * nlevels(f), label = paste(d$s, d$k)
+)
+write.csv(columns, "columns.csv", row.names = FALSE)
+write.csv(data.matrix(d), "codes.csv", row.names = FALSE)
+write.csv(tapply(d$c, list(f, d$t), sum), "sums.csv")
+write.csv(as.data.frame.matrix(table(f, d$t)), "counts.csv")
+write.csv(as.data.frame.matrix(xtabs(c ~ f + t, cbind(d, f))), "totals.csv")
+write.csv(filter(d, !between(b, -1, 1)), "outside.csv", row.names = FALSE)
+write.csv(filter(d, !if_any(b:e, ~ .x > 1)), "low.csv", row.names = FALSE)
+write.csv(d[apply(d[1:3], 1, function(r) all(r < 1)), 1:3], "all.csv", row.names = FALSE)
+write.csv(d[!apply(abs(d[1:3]) > 1, 1, any), 1:3], "none.csv", row.names = FALSE)
+write.csv(mutate(d, across(b:e, ~ .x > 0)), "flags.csv", row.names = FALSE)
+long <- d %>% mutate(id = row_number()) %>% select(id, t, b)
+write.csv(pivot_wider(long, names_from = t, values_from = b, values_fill = 0), "wide.csv", row.names = FALSE)
+signs <- cor(ifelse(d[1:3] > 0, 1, 0), use = "pairwise.complete.obs")
+fractions <- cor(d[, sapply(d, class) == "numeric"], use = "complete.obs")
+counted <- cor(rowSums(above), d$c, use = "complete.obs")
