@@ -1,11 +1,13 @@
 import hashlib
 import re
 from html import unescape
+from pathlib import Path
 
 import pdfplumber
 import pytest
 from pypdf import PdfReader
 
+from parity import messages
 from parity.evidence.checks import Check
 from parity.evidence.drift import Drift, Movement, VersionChange
 from parity.evidence.environment import with_run_id
@@ -213,3 +215,11 @@ def test_with_source_date_epoch_the_same_input_gives_the_same_bytes(tmp_path):
     first, second = (Manifest.of(tmp_path / name).files for name in "12")
     assert {"screening.pdf", "validation.pdf", "evidence.json"} < first.keys()
     assert first == second
+
+
+def test_english_words_need_no_font_that_must_be_downloaded():
+    files = sorted((Path(messages.__file__).parent / "en").glob("*.toml"))
+    assert files
+    assert [
+        file.name for file in files if re.search("[\u2e80-\u9fff]", file.read_text("utf-8"))
+    ] == []

@@ -10,7 +10,7 @@ from parity.plots.fonts.faces import REGULAR, Face, Typeface
 from parity.progress import Progress
 
 _ENVIRONMENT = "font-noto-cjk"
-_TITLE = "The font for Chinese, Japanese and Korean"
+_TITLE = "Noto Sans CJK (the font for Chinese, Japanese and Korean)"
 # Radicals, punctuation, kana and ideographs; hangul; compatibility and full-width forms.
 _CJK = re.compile("[\u2e80-\u9fff\uac00-\ud7a3\uf900-\ufaff\ufe30-\ufe4f\uff01-\uffee]")
 _KANA = re.compile("[\u3041-\u30fa\uff66-\uff9d]")
