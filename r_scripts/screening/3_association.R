@@ -82,8 +82,9 @@ pairwise_cor <- function(x, method) {
   complete <- colSums(is.na(x)) == 0
   if (all(complete)) return(cor(x, method = method))
   part <- function(columns) x[, columns, drop = FALSE]
-  r <- matrix(NA_real_, ncol(x), ncol(x))
-  r[!complete, !complete] <- cor(part(!complete), use = "pairwise.complete.obs", method = method)
+  r <- diag(ncol(x))
+  # With ranks, cor() fails on a single column.
+  if (sum(!complete) > 1) r[!complete, !complete] <- cor(part(!complete), use = "pairwise.complete.obs", method = method)
   if (any(complete)) {
     r[complete, complete] <- cor(part(complete), method = method)
     r[complete, !complete] <- cor(part(complete), part(!complete), "pairwise.complete.obs", method)

@@ -97,3 +97,13 @@ def test_rs_defaults_are_ours(r):
     ours = parity.Settings().flat()
     for key, value in defaults.items():
         assert np.ravel(value).tolist() == np.ravel([] if ours[key] == {} else ours[key]).tolist()
+
+
+@pytest.mark.parametrize("method", ["pearson", "spearman", "kendall"])
+@pytest.mark.parametrize("incomplete", [1, 2, 3])
+def test_associations_whichever_columns_are_incomplete(r, method, incomplete):
+    x = pd.DataFrame(np.random.default_rng(1).normal(size=(12, 3)), columns=list("abc"))
+    x = x.mask(np.eye(12, 3, dtype=bool) & (np.arange(3) < incomplete))
+    given = {"x": x, "kinds": dict.fromkeys(x, "continuous"), "method": method}
+    reply = r.call("parity_association_matrix", given, *PROJECT.r_scripts)
+    np.testing.assert_allclose(reply.value["matrix"], x.corr(method), atol=1e-12)
