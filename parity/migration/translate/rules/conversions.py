@@ -123,7 +123,12 @@ def _cut(
         right=None if py.constant(right) else "False",
         include_lowest="True" if py.constant(include_lowest) else None,
     )
-    code = f"pd.cut({py.code(x)}, {py.code(breaks)}, labels={py.code(labels)}{how})"
+    values = py.code(x)
+    if py.constant(include_lowest) and not py.constant(right) and np.ndim(py.both(breaks)[1]):
+        # R then closes the last interval, and pandas does not.
+        top = f"max({py.code(breaks)})"
+        values = f"{py.pandas(x)[0]}.astype(float).replace({top}, np.nextafter({top}, -np.inf))"
+    code = f"pd.cut({values}, {py.code(breaks)}, labels={py.code(labels)}{how})"
     return f"{code} + 1" if py.code(labels) == "(False)" else code
 
 

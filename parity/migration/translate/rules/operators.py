@@ -52,6 +52,7 @@ _OPPOSITES = {
     "|": "&",
 }
 _QUANTIFIERS = {"any": "all", "all": "any", "if_any": "if_all", "if_all": "if_any"}
+_SEARCHES = ("startsWith", "endsWith", "str_detect")
 _ELEMENTWISE = {
     **{name: f"np.{name}({{}})" for name in ("sqrt", "exp", "log10", "log2", "log1p", "sign")},
     **{name: f"np.{name}({{}})" for name in ("floor", "trunc", "sin", "cos", "tan", "tanh")},
@@ -147,6 +148,14 @@ def _compared_table(py: Translator, variable: Symbol) -> str:
     return ""
 
 
+def _searched(py: Translator, x: Expression) -> str:
+    """The column that `x` searches, if R's answer is missing where it is. That of grepl is not."""
+    if isinstance(x, Call) and x.function in _SEARCHES:
+        code, value = py.both(x.arguments[0])
+        return code if isinstance(value, pd.Series) else ""
+    return ""
+
+
 def undecided(py: Translator, x: Expression) -> str:
     """The method that makes a result missing where R cannot decide the condition `x`, if any."""
     match x:
@@ -158,6 +167,8 @@ def undecided(py: Translator, x: Expression) -> str:
             if function not in "&|" and np.ndim(py.both(right)[1]) == 0:
                 return f".mask({py.code(left)}.isna())"
             return f".where({py.code(x)} | ({_not(py, x)}))"
+        case Call() if text := _searched(py, x):
+            return f".mask({text}.isna())"
         case Symbol() if table := _compared_table(py, x):
             return f".mask({table}.isna())"
         case Call() if _opposite(x) and isinstance(py.both(x)[1], pd.Series):
@@ -200,6 +211,8 @@ def _three_valued(py: Translator, x: Expression) -> str:
                 return f"({columns[0]}.convert_dtypes() {sign} {py.code(right)})"
             gaps = " | ".join(f"{one}.isna().to_numpy()" for one in columns)
             return f"{py.code(x)}.astype('boolean').mask({gaps})"
+        case Call() if text := _searched(py, x):
+            return f"{py.code(x)}.astype('boolean').mask({text}.isna())"
         case Call() if (other := _opposite(x)) and isinstance(py.both(x)[1], pd.Series):
             form = "{0}.astype('boolean').where({0} | {1})"
             return py.using(py.code(x), lambda _, true: form.format(true, py.code(other)))
@@ -208,6 +221,11 @@ def _three_valued(py: Translator, x: Expression) -> str:
 
 def as_counts(py: Translator, x: Expression) -> str:
     """A condition as ones, zeros and missing values. Empty for anything else."""
+    match x:
+        case Call("sapply" | "apply", (*given, Call("function", (*formals, Call() as test)) as f)):
+            if test.function in _OPPOSITES and isinstance(py.both(x)[1], pd.DataFrame):
+                function = replace(f, arguments=(*formals, Call.of("as.numeric", test)))
+                return py.code(replace(x, arguments=(*given, function)))
     return (gaps := undecided(py, x)) and f"{py.code(x)}.astype(int){gaps}"
 
 
@@ -245,6 +263,8 @@ def _not(py: Translator, x: Expression) -> str:
             return py.code(Call.of(_OPPOSITES[function], *sides))
         case Call("is.na", (inner,)) if np.ndim(py.both(inner)[1]):
             return f"{py.pandas(inner)[0]}.notna()"
+        case Call() if text := _searched(py, x):
+            return f"{py.code(x)}.eq(False) & {text}.notna()"
         case Call() if other := _opposite(x):
             return py.code(other)
     code, value = py.array(x)

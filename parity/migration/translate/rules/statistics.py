@@ -30,14 +30,16 @@ _OF_A_REGRESSION = {
     **dict.fromkeys(("resid", "residuals"), "residuals"),
     **dict.fromkeys(("fitted", "fitted.values"), "fitted.values"),
 }
+_SHARES = "{0}.div({0}.sum(axis=1, skipna=False).clip(np.finfo(float).eps), axis=0)"
+_RESCALED = "({0} - {0}.min()) / ({0}.max() - {0}.min())"
 _STANDARDS = {
-    "hellinger": "np.sqrt({0}.div({0}.sum(axis=1).clip(np.finfo(float).eps), axis=0))",
-    "total": "{0}.div({0}.sum(axis=1).clip(np.finfo(float).eps), axis=0)",
+    "hellinger": f"np.sqrt({_SHARES})",
+    "total": _SHARES,
     "standardize": "({0} - {0}.mean()) / {0}.std()",
-    "range": "({0} - {0}.min()) / ({0}.max() - {0}.min())",
-    "max": "{0} / {0}.max()",
+    "range": "({0} - {0}.min()) / ({0}.max(skipna=False) - {0}.min())",
+    "max": "{0} / {0}.max(skipna=False)",
     "pa": "({0} > 0).astype(int).mask({0}.isna())",
-    "normalize": "{0}.div(np.sqrt(({0} ** 2).sum(axis=1)).clip(np.finfo(float).eps), axis=0)",
+    "normalize": "{0}.div(np.sqrt(({0} ** 2).sum(axis=1, skipna=False)).clip(2**-52), axis=0)",
 }
 _USES, _PAIRWISE = ("pairwise.complete.obs", "complete.obs"), Constant("pairwise")
 
@@ -207,7 +209,7 @@ def _standardiser(
 
 @rule("rescale")
 def _rescale(py: Translator, x: Expression) -> str:
-    return py.using(py.pandas(x)[0], lambda _, one: _STANDARDS["range"].format(one))
+    return py.using(py.pandas(x)[0], lambda _, one: _RESCALED.format(one))
 
 
 @rule("nearZeroVar", "nzv")

@@ -58,6 +58,7 @@ def _paste(
 ) -> str:
     between = py.constant(sep) if sep else " " if function == "paste" else ""
     pieces = [py.both(one) for one in dots.arguments]
+    columns = [code for code, value in pieces if isinstance(value, pd.Series)]
     # A missing value is written as NA, and makes pandas keep whole numbers as fractions.
     pieces = [
         (f"as_character({code}).fillna('NA')" if isinstance(value, pd.Series) else code, value)
@@ -69,6 +70,9 @@ def _paste(
     if vectors:
         source = vectors[0] if len(vectors) == 1 else f"zip({', '.join(vectors)}, strict=True)"
         code = f"[{code} for {', '.join(items.values())} in {source}]"
+    if function == "str_c" and columns and not collapse:
+        gaps = " | ".join(f"{one}.isna().to_numpy()" for one in columns)
+        return f"pd.Series({code}, {columns[0]}.index).mask({gaps})"
     return f"{py.code(collapse)}.join({code})" if collapse and vectors else code
 
 

@@ -11,7 +11,7 @@ from parity.migration.trace.syntax import (
     Expression,
     Untranslatable,
 )
-from parity.migration.translate.expressions import Translator, is_literal, options, rule
+from parity.migration.translate.expressions import Translator, is_literal, is_text, options, rule
 from parity.migration.translate.literals import literal
 from parity.migration.translate.rules.operators import as_counts, vector
 
@@ -100,11 +100,17 @@ def _order(py: Translator, x: Expression, dots: Call, decreasing: Expression = F
         raise Untranslatable
     if dots.arguments:
         sign = "-" if py.constant(decreasing) else ""
-        keys = [sign + py.code(one) for one in [x, *dots.arguments]]
+        keys = [sign + _sort_key(py, one) for one in [x, *dots.arguments]]
         return f"np.lexsort([{', '.join(reversed(keys))}]) + 1"
     order = options(ascending="False" if py.constant(decreasing) else None)
     by_value = f"reset_index(drop=True).sort_values(kind='stable'{order})"
     return f"{py.pandas(x)[0]}.{by_value}.index + 1"
+
+
+def _sort_key(py: Translator, x: Expression) -> str:
+    """Words and factors as numbers, so that a missing one comes last."""
+    code, value = py.both(x)
+    return py.code(Call.of("as.integer", Call.of("as.factor", x))) if is_text(value) else code
 
 
 @rule("which")

@@ -23,3 +23,8 @@ write.csv(pivot_wider(long, names_from = t, values_from = b, values_fill = 0), "
 signs <- cor(ifelse(d[1:3] > 0, 1, 0), use = "pairwise.complete.obs")
 fractions <- cor(d[, sapply(d, class) == "numeric"], use = "complete.obs")
 counted <- cor(rowSums(above), d$c, use = "complete.obs")
+write.csv(d[order(f, d$t, -d$k), ], "sorted.csv", row.names = FALSE)
+write.csv(d[!startsWith(d$s, "n"), 1:3], "others.csv", row.names = FALSE)
+write.csv(stringr::str_c(d$s, d$t), "joined.csv", row.names = FALSE)
+write.csv(as.numeric(cut(d$k, c(1, 3, 5), include.lowest = TRUE, right = FALSE)), "bins.csv", row.names = FALSE)
+positive <- cor(rowSums(sapply(d[1:3], function(x) x > 0)), d$c, use = "complete.obs")
