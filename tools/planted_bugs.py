@@ -130,6 +130,7 @@ def parity_run(folder: Path, run: str) -> Ending:
             patch("sys.argv", ["parity", "run", str(folder / table), "--out", out, *BRIEF, *flags]),
             patch("parity.validation.background_r.RSession", lambda *_: r),
             patch("parity.reporting.output.publish.write_reports", write_page),
+            patch("parity.reporting.pdf.start_printers"),
             redirect_stdout(said),
             redirect_stderr(said),
         ):

@@ -36,7 +36,7 @@ value_type <- function(value) {
 parity_node_value <- function(id) value_for_python(recorded_value(id))
 
 # A row for each object, of which the last has no merge.
-tree_table <- function(tree) {
+recorded_tree <- function(tree) {
   table <- data.frame(
     left = c(tree$merge[, 1], NA), right = c(tree$merge[, 2], NA), height = c(tree$height, NA),
     order = tree$order
@@ -46,7 +46,7 @@ tree_table <- function(tree) {
 }
 
 value_for_python <- function(value) {
-  if (value_type(value) == "tree") return(tree_table(value))
+  if (value_type(value) == "tree") return(recorded_tree(value))
   if (inherits(value, "dist")) {
     labelled <- !is.null(attr(value, "Labels"))
     return(if (labelled) as.matrix(value) else unname(as.matrix(value)))

@@ -1,12 +1,12 @@
 # The cells of the user's file, by R's own readers. `layout` is what the report prints.
 # Each reader gives `cells` by position in the file, the count of `rows`, and its own name.
 
-is_within <- function(lines, edges) findInterval(lines, as.numeric(unlist(edges))) %% 2 == 1
+is_in_runs <- function(lines, edges) findInterval(lines, as.numeric(unlist(edges))) %% 2 == 1
 
 # Which of these lines are data. Nothing says where the data end: R reads on until the file does.
-is_data <- function(lines, layout) {
+is_data_line <- function(lines, layout) {
   start <- if (length(layout$header_lines) > 0) max(layout$header_lines) + 1 else 1
-  lines >= start & !is_within(lines, layout$left_out)
+  lines >= start & !is_in_runs(lines, layout$left_out)
 }
 
 # A line that has the table's width and several numbers is a row, even if it was called a footnote.
@@ -105,9 +105,9 @@ read_text <- function(path, layout, width, wanted) {
     # Above the first row there may be lines with nothing to read, such as Markdown's rule.
     is_filler <- records$line < layout$first_line
     is_filler[is_filler] <- !grepl("[[:alnum:]]", records$text[is_filler])
-    is_row <- is_within(records$line, layout$footnotes)
+    is_row <- is_in_runs(records$line, layout$footnotes)
     is_row[is_row] <- vapply(records$text[is_row], is_whole_row, NA, width, layout)
-    text <- records$text[is_row | (is_data(records$line, layout) & !is_filler)]
+    text <- records$text[is_row | (is_data_line(records$line, layout) & !is_filler)]
     text <- text[!grepl(blank, text, perl = TRUE, useBytes = TRUE)]
     chosen <- if (is.null(wanted)) text else text[(rows + seq_along(text)) %in% wanted]
     rows <- rows + length(text)
@@ -133,8 +133,8 @@ read_sheet <- function(path, layout, width) {
   }
   lines <- seq_len(nrow(cells))
   numbers <- Reduce(`+`, lapply(cells, vapply, is.numeric, NA))
-  kept <- is_data(lines, layout) & filled > 0 & (length(layout$header_lines) > 0 | lines >= layout$first_line)
-  kept <- kept | (is_within(lines, layout$footnotes) & filled > 1 & numbers > 0)
+  kept <- is_data_line(lines, layout) & filled > 0 & (length(layout$header_lines) > 0 | lines >= layout$first_line)
+  kept <- kept | (is_in_runs(lines, layout$footnotes) & filled > 1 & numbers > 0)
   list(cells = lapply(cells, `[`, kept), header = header, rows = sum(kept), reader = "readxl::read_excel")
 }
 
@@ -151,7 +151,7 @@ read_stored <- function(path, layout, suffix) {
     reader <- paste0("haven::", name)
   }
   if (!is.data.frame(table) && !is.matrix(table)) return(NULL)
-  kept <- is_data(seq_len(nrow(table)), layout)
+  kept <- is_data_line(seq_len(nrow(table)), layout)
   column <- function(at) {
     x <- if (is.matrix(table)) unclass(table)[, at] else .subset2(table, at)
     if (is.list(x) || NCOL(x) > 1 || inherits(x, "integer64")) return(NULL)

@@ -1,8 +1,10 @@
 import os
+import re
 import signal
 import subprocess
 import sys
 import time
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +13,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from parity.bundled import bundled
 from parity.conda import cache_folder
 from parity.errors import RUnavailable
 from parity.rbridge.installations import obtain
@@ -111,3 +114,12 @@ def test_a_damaged_installation_says_how_to_mend_it(tmp_path):
     damaged = replace(whole, environment={**whole.environment, "R_HOME": str(tmp_path)})
     with RSession(damaged) as r, pytest.raises(RUnavailable, match=r"parity r remove 4\.5"):
         r.versions()
+
+
+def test_no_two_scripts_define_one_name():
+    """A session sources them all into one workspace, where the later would win."""
+    scripts = bundled("r_scripts").glob("*/*.R")
+    texts = (file.read_text("utf-8") for file in scripts)
+    names = Counter(name for text in texts for name in re.findall(r"(?m)^([\w.]+) <- ", text))
+    assert len(names) > 100
+    assert [name for name, count in names.items() if count > 1] == []
