@@ -30,7 +30,7 @@ from parity.validation.reading_in_r import TableInR, read_in_r
 from parity.validation.specs.declaration import Arguments
 from parity.validation.specs.fa_parallel import FA_PARALLEL
 from parity.validation.specs.project import PROJECT
-from parity.validation.specs.rotation import SEVERAL_MINIMA
+from parity.validation.specs.rotation import OLDER_STEPS, SEVERAL_MINIMA
 from parity.validation.stage_cases import stage_cases
 from parity.validation.validation_run import ValidationRun
 
@@ -95,8 +95,9 @@ def _refuse_older_rotations(settings: Settings, r: BackgroundR) -> None:
     """GPArotation before 2026 takes other steps, so R's own screening may reach another minimum."""
     asked = [settings.pca.pca_rotation, *settings.fa.rotations]
     name = next((one for one in asked if one in SEVERAL_MINIMA), None)
+    release = OLDER_STEPS.package, OLDER_STEPS.changed_in
     with suppress(RUnavailable):
-        if name and r.submit(lambda session: predates(session, "GPArotation", (2026,))).result():
+        if name and r.submit(lambda session: predates(session, *release)).result():
             raise InputError(
                 f"The {name} rotation has several minima, and this R's GPArotation, from before "
                 "2026, may end at another one. Use --r 4.5, or a rotation such as oblimin."

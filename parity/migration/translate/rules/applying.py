@@ -26,6 +26,7 @@ from parity.migration.translate.expressions import (
     rule,
 )
 from parity.migration.translate.literals import is_labelled
+from parity.migration.translate.rules.conversions import FACTOR_CODES
 from parity.migration.translate.rules.summaries import SUMMARIES
 
 _CONVERSIONS = (Symbol("as.numeric"), Symbol("as.double"), Symbol("unclass"))
@@ -87,7 +88,7 @@ def on_columns(
             if tidy(body) == f"{local}.{method}({option})":
                 return f"{table}.{method}({along}{option})"
     if function in _CONVERSIONS and (frame.dtypes == "category").any():
-        coded = f"{local}.cat.codes.replace(-1, np.nan) + 1"
+        coded = FACTOR_CODES.format(local)
         body = (
             f"{coded} if {local}.dtype == 'category' else pd.to_numeric({local}, errors='coerce')"
         )
@@ -146,15 +147,21 @@ def _replicate(py: Translator, n: Expression, expr: Expression) -> str:
     return py.code(Call.of("sapply", Call.of("seq_len", n), function))
 
 
+def _name_of(py: Translator, function: Expression, if_nameless: str) -> str:
+    """A function that is written in place is declared under the name given."""
+    if not isinstance(function, Call):
+        return word(function)
+    py.top.functions[if_nameless] = function
+    return if_nameless
+
+
 @rule("mapply", "Map")
 def _in_step(py: Translator, function: str, fun: Expression, dots: Call) -> str:
     if any(dots.names):
         raise Untranslatable(function)
     lists = [each(py, one) for one in dots.arguments]
     local, inside = py.binding(".items", [first_of(py.evaluate(one)) for one in lists])
-    name = word(fun) if not isinstance(fun, Call) else "for_each_pair"
-    if isinstance(fun, Call):
-        py.top.functions[name] = fun
+    name = _name_of(py, fun, "for_each_pair")
     body = inside.code(
         Call.of(
             name, *(Call.of("[[", Symbol(".items"), Constant(at + 1)) for at in range(len(lists)))
@@ -174,9 +181,7 @@ def _reduce(
     py: Translator, function: str, first: Expression, second: Expression, dots: Call
 ) -> str:
     f, x = (first, second) if function == "Reduce" else (second, first)
-    name = "combine" if isinstance(f, Call) else word(f)
-    if isinstance(f, Call):
-        py.top.functions[name] = f
+    name = _name_of(py, f, "combine")
     if isinstance(x, Call) and x.function == "list":
         made = x.arguments[0]
         for one in x.arguments[1:]:
@@ -189,9 +194,7 @@ def _reduce(
 def _outer(py: Translator, x: Expression, y: Expression, fun: Expression = Constant("*")) -> str:
     if fun == Constant("*"):
         return f"np.outer({py.code(x)}, {py.code(y)})"
-    name = word(fun) if not isinstance(fun, Call) else "for_each_pair"
-    if isinstance(fun, Call):
-        py.top.functions[name] = fun
+    name = _name_of(py, fun, "for_each_pair")
     rows, columns = Call.of("length", x), Call.of("length", y)
     cells = Call.of(name, Call.of("rep", x, times=columns), Call.of("rep", y, each=rows))
     return py.code(Call.of("matrix", cells, rows))

@@ -16,6 +16,7 @@ from parity.migration.translate.arguments import LOWER_TRIANGLE
 from parity.migration.translate.expressions import Translator, is_text, options, rule
 from parity.migration.translate.rules.operators import as_counts
 
+FACTOR_CODES = "{}.cat.codes.replace(-1, np.nan) + 1"
 _DISTANCES = ("dist", "as.dist", "cophenetic", "vegdist", "daisy", "get_dist")
 _TYPE_TESTS = {
     "is.numeric": ".kind in 'iuf'",
@@ -49,7 +50,7 @@ def _as_numbers(py: Translator, function: str, x: Expression) -> str:
     if counts := as_counts(py, x):
         return counts
     if isinstance(value.dtype, pd.CategoricalDtype):
-        return f"{code}.cat.codes.replace(-1, np.nan) + 1"
+        return FACTOR_CODES.format(code)
     is_column = isinstance(value, pd.Series) and not py.top.program.hangs_on(code, "call")
     if is_text(value) or (is_column and function != "as.integer" and value.dtype.kind != "b"):
         return f"pd.to_numeric({code}, errors='coerce')"
